@@ -1,4 +1,4 @@
-"""Grades the references several times over, then a made-up class, and says what each cost."""
+"""Grades one slow student several times over, then a made-up class, and says what each cost."""
 
 import argparse
 import contextlib
@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 from statistics import mean, median
 
-from class_generator import CORE, class_size, exercise_names, write_class
+from class_generator import CORE, class_size, exercise_names, write_class, write_slow_student
 from solution_files import ROOT
 
 from workbook.course.scheduler import build_shared_parts
@@ -111,7 +111,7 @@ def prepare(names):
 def benchmark(options, folder):
     deadline = time.monotonic() + options.minutes * 60
     flags, totals = prepare(options.only), []
-    write_class(folder / "one", 1, options.only)
+    write_slow_student(folder / "one", options.only)
     for number in range(1, options.regrades + 1):
         out = folder / f"regrade{number}"
         cost, students = grade_class(folder / "one", out, flags, deadline - time.monotonic())

@@ -13,6 +13,13 @@ MOST_STUDENTS = 10_000
 # Of every twenty files, about how many are of each kind.
 _SHARES = {"reference": 11, "correct": 2, "wrong": 5, "stub": 2}
 
+# Blocks too small for the card: right, and slow enough that the points depend on the times.
+_SLOWER = {
+    "scan": ("THREADS = 256", "THREADS = 32"),
+    "find_repeats": ("THREADS = 256", "THREADS = 32"),
+    "render": ("TILE_WIDTH = 32, TILE_HEIGHT = 16", "TILE_WIDTH = 16, TILE_HEIGHT = 8"),
+}
+
 
 def _sources_by_kind(directory):
     return {
@@ -34,6 +41,16 @@ def write_class(folder, students, names=CORE, seed=1):
             path = folder / f"student{number:04}" / directory / f"{directory.name}.cu"
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(f"{chooser.choice(pool[kind])}// Student {number}: {kind}.\n")
+
+
+def write_slow_student(folder, names=CORE):
+    """A class of one. The references would earn full marks however noisy their times were."""
+    write_class(folder, 1, names)
+    for name in _SLOWER.keys() & set(names):
+        (path,) = folder.rglob(f"{name}.cu")
+        fast, slow = _SLOWER[name]
+        assert fast in path.read_text(), f"the reference of {name} no longer has {fast}"
+        path.write_text(path.read_text().replace(fast, slow))
 
 
 def class_size(text):
