@@ -61,6 +61,17 @@ def test_a_log_with_no_fault_is_conclusive(tmp_path, lines):
     assert not any(finding.is_error for finding in report.findings)
 
 
+def test_an_overrun_keeps_the_whole_sentence_about_its_address(tmp_path):
+    """As CUDA 13.0 words it on a card, which differs from the manual."""
+    where = [
+        "Access to 0x7f020e800004 is out of bounds",
+        "and is 1 bytes after the nearest allocation at 0x7f020e800000 of size 4 bytes",
+    ]
+    lines = ["Invalid __global__ read of size 4 bytes", *AT_LINE_7, *(f"    {w}" for w in where)]
+    (finding,) = report_of(tmp_path, [*lines, "ERROR SUMMARY: 1 error"]).findings
+    assert (finding.kind, finding.line, finding.detail) == ("out-of-bounds", 7, "\n".join(where))
+
+
 @pytest.mark.parametrize("state", ["not have entered yet", "have already exited"])
 def test_shared_memory_of_a_block_that_may_not_be_running_is_a_race(tmp_path, state):
     address = f"Address 0x1000400 is located in a block that might {state}"

@@ -16,6 +16,7 @@ _PREFIX = "========="
 _PLACE = re.compile(r"([^\s:]+\.\w+):(\d{1,9})")
 _THREAD = re.compile(r"by thread \S+ in block \S+")
 _OFFSET = re.compile(r"\+0x[0-9a-f]+| in \S+:\d+|^(?:error|warn|warning): ", re.IGNORECASE)
+_ADDRESS = re.compile(r"Address|Access to|and is")
 _COUNTED_SOME = re.compile(r"(?:ERROR|RACECHECK) SUMMARY: [1-9]")
 
 _CLUSTER_FIX = "Call cluster.sync() before the first access to another block, and after the last."
@@ -115,7 +116,7 @@ def _finding(report: list[str], tool: str, files: Sequence[str]) -> Finding | No
         *places[0],
         severity="warning" if is_warning else "error",
         fix=fix,
-        detail="\n".join(line for line in report if re.match(r"Address|and is", line)),
+        detail="\n".join(line for line in report if _ADDRESS.match(line)),
     )
     if kind != "race" or len(places) < 2:
         return finding
