@@ -3,6 +3,7 @@
 import pytest
 
 from workbook.evidence import GroupRun
+from workbook.findings import Finding
 from workbook.sanitizer import parse_log, read_logs
 
 SANITIZER_LOG = """\
@@ -38,13 +39,15 @@ def test_sanitizer_reports_become_findings_at_the_students_line():
 
 AT_LINE_7 = ["    at add(int *)+0x170 in sum.cu:7", "    by thread (0,0,0) in block (1,0,0)"]
 CLEAN = "ERROR SUMMARY: 0 errors"
+UNWRITTEN = ["Uninitialized __global__ memory read of size 4", *AT_LINE_7]
+ALL_RIGHT = GroupRun(True, gpu_right=True)
 
 
-def report_of(directory, *logs):
+def report_of(directory, *logs, tool="tool", run=ALL_RIGHT):
     for number, lines in enumerate(logs):
         text = "".join(f"========= {line}\n" for line in ["COMPUTE-SANITIZER", *lines])
         (directory / f"{number}.log").write_text(text)
-    return read_logs(directory, "tool", ["sum/sum.cu"], GroupRun(True, gpu_right=True))
+    return read_logs(directory, tool, ["sum/sum.cu"], run)
 
 
 @pytest.mark.parametrize(
@@ -52,7 +55,7 @@ def report_of(directory, *logs):
     [
         [CLEAN],
         ["RACECHECK SUMMARY: 0 hazards displayed (0 errors, 0 warnings)"],
-        ["Uninitialized __global__ memory read of size 4", *AT_LINE_7, "ERROR SUMMARY: 1 error"],
+        [*UNWRITTEN, "ERROR SUMMARY: 1 error"],
     ],
 )
 def test_a_log_with_no_fault_is_conclusive(tmp_path, lines):
@@ -106,3 +109,29 @@ def test_a_doubtful_log_neither_passes_nor_fails_the_code(tmp_path, lines, line)
     assert not report.conclusive
     assert (finding.severity, finding.line) == ("warning", line)
     assert lines[0].removeprefix("Warning: ")[:20] in finding.message + finding.detail
+
+
+def ended_by(kind):
+    return GroupRun(False, (Finding(kind, "the last case went badly"),))
+
+
+def test_initcheck_may_run_out_of_time_on_reads_that_are_allowed(tmp_path):
+    report = report_of(tmp_path, UNWRITTEN, tool="initcheck", run=ended_by("timeout"))
+    assert report.conclusive
+    assert [(f.kind, f.severity) for f in report.findings] == [("uninitialized", "warning")]
+
+
+@pytest.mark.parametrize(
+    ("tool", "lines", "kind"),
+    [
+        ("initcheck", UNWRITTEN, "wrong-answer"),
+        ("initcheck", UNWRITTEN, "crash"),
+        ("initcheck", [], "timeout"),
+        ("memcheck", UNWRITTEN, "timeout"),
+    ],
+)
+def test_any_other_unfinished_run_is_a_doubt_that_gives_its_reason(tmp_path, tool, lines, kind):
+    report = report_of(tmp_path, lines, tool=tool, run=ended_by(kind))
+    assert not report.conclusive
+    assert f"{tool} did not get through the cases" in report.findings[-1].message
+    assert "the last case went badly" in report.findings[-1].detail

@@ -38,7 +38,7 @@ _KINDS = (
 @dataclass(frozen=True)
 class Report:
     findings: tuple[Finding, ...]
-    conclusive: bool  # The tool saw every case to its end, and left nothing in doubt.
+    conclusive: bool  # The tool left nothing in doubt.
 
 
 def command(program: str, tool: str, logs: Path) -> str:
@@ -54,8 +54,10 @@ def read_logs(logs: Path, tool: str, files: Sequence[str], run: GroupRun) -> Rep
     texts = [_read(path) for path in sorted(logs.iterdir()) if _is_plain_file(path)]
     findings = [finding for text in texts for finding in parse_log(text, tool, files)]
     whole = "".join(texts)
-    finished = run.gpu_right and "SUMMARY:" in whole
-    if not finished and not findings:
+    # Millions of unwritten reads outlast the time limit, and initcheck could only warn of more.
+    swamped = tool == "initcheck" and bool(findings) and run.has("timeout")
+    finished = swamped or (run.gpu_right and "SUMMARY:" in whole)
+    if not finished and not any(finding.is_error for finding in findings):
         reasons = [f"{finding.message}\n{finding.detail}" for finding in run.findings[:1]]
         detail = "\n".join([*reasons, *whole.splitlines()[-6:]])
         findings.append(_doubt(f"{tool} did not get through the cases", files, detail))
