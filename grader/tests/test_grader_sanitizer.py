@@ -65,7 +65,7 @@ def test_a_log_with_no_fault_is_conclusive(tmp_path, lines):
 
 
 def test_an_overrun_keeps_the_whole_sentence_about_its_address(tmp_path):
-    """As CUDA 13.0 words it on a card, which differs from the manual."""
+    """As CUDA 13.0 words it on a card."""
     where = [
         "Access to 0x7f020e800004 is out of bounds",
         "and is 1 bytes after the nearest allocation at 0x7f020e800000 of size 4 bytes",
