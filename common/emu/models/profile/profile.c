@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "emu/device/executor.h"
-#include "emu/models/profile/cost_model.h"
+#include "emu/device/transactions.h"
 
 typedef enum {
     WARP_INSTRUCTIONS,
@@ -128,12 +128,12 @@ static void on_access(EmuObserver *self, const EmuAccess *access)
             (unsigned)__builtin_popcount(access->group.lanes);
     } else if (access->allocation) {
         const bool load = access->kind == EMU_LOAD;
-        const CostSteps sectors = cost_sectors(access);
+        const EmuTransactions sectors = emu_count_sectors(access);
         counts[load ? LOAD_REQUESTS : STORE_REQUESTS] += !access->continued;
         counts[load ? LOAD_SECTORS : STORE_SECTORS] += sectors.actual;
         counts[load ? LOAD_IDEAL_SECTORS : STORE_IDEAL_SECTORS] += sectors.ideal;
     } else {
-        const CostSteps wavefronts = cost_wavefronts(access);
+        const EmuTransactions wavefronts = emu_count_wavefronts(access);
         counts[SHARED_REQUESTS]++;
         counts[SHARED_WAVEFRONTS] += wavefronts.actual;
         counts[BANK_CONFLICTS] += wavefronts.actual - wavefronts.ideal;

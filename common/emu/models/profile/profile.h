@@ -1,5 +1,5 @@
 // Counts what each kernel and source line costs. handouts/profile.md defines the counts, and
-// cost_model.h has the hardware's rules behind them.
+// device/transactions.h has the hardware's rules behind them.
 //
 // This folder may use base/, ir/ and device/. It only listens, and raises no finding. Its counts
 // add up over all the launches for which it was enabled.

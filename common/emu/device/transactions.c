@@ -1,4 +1,4 @@
-#include "emu/models/profile/cost_model.h"
+#include "emu/device/transactions.h"
 
 enum { SECTOR_BYTES = 32, BANKS = 32, BANK_BYTES = 4 };
 
@@ -21,12 +21,12 @@ static unsigned distinct_units(const EmuAccess *access, uint32_t lanes, uint64_t
     return count;
 }
 
-CostSteps cost_sectors(const EmuAccess *access)
+EmuTransactions emu_count_sectors(const EmuAccess *access)
 {
     uint64_t values[EMU_WARP_SIZE];
     const uint32_t lanes = access->group.lanes;
     const unsigned bytes = access->bytes * distinct_units(access, lanes, 0, access->bytes, values);
-    return (CostSteps){
+    return (EmuTransactions){
         .actual = distinct_units(access, lanes, access->allocation->address, SECTOR_BYTES, values),
         .ideal = (bytes + SECTOR_BYTES - 1) / SECTOR_BYTES,
     };
@@ -66,10 +66,10 @@ static unsigned busiest_bank(const EmuAccess *access, uint32_t lanes)
     return most;
 }
 
-CostSteps cost_wavefronts(const EmuAccess *access)
+EmuTransactions emu_count_wavefronts(const EmuAccess *access)
 {
     const unsigned width = lanes_per_pass(access);
-    CostSteps steps = {0, 0};
+    EmuTransactions steps = {0, 0};
     for (unsigned first = 0; first < EMU_WARP_SIZE; first += width) {
         const uint32_t lanes = access->group.lanes & UINT32_MAX >> (EMU_WARP_SIZE - width) << first;
         steps.actual += busiest_bank(access, lanes);
