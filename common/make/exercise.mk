@@ -2,6 +2,8 @@
 # beside it but suite.c is part of the problem. Its Makefile sets these, then includes this file:
 #
 #   PROGRAM       the driver's name
+#   ARCHITECTURE  optional: the oldest GPU that it runs on, as 75 (the default), 80 or 90. That is
+#                 the device on which the emulator checks it, and an older card is not used
 #   PROFILE_CASE  optional: the driver's flags for `make profile`
 #   FOLDERS       optional: folders with more of the problem's C files
 #   LIBS          optional: libraries that they need
@@ -10,6 +12,10 @@
 #
 # SUBMISSION is the tree that the graded files come from, SUFFIX (_tuned) picks another solution in
 # it, and all that depends on those two is built under OBJ.
+#
+# `make EMULATE=90`, also with `debug`, `drivers`, `ref`, `tuned` or `profile`, builds as if the
+# exercise had stated that newer architecture, by default in directories that end in -sm_90. A
+# driver's file says what it was built for, so the same judges serve it.
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -17,14 +23,14 @@
 MAKEFLAGS += --no-print-directory
 
 include $(dir $(lastword $(MAKEFILE_LIST)))harness.mk
+include $(ROOT)/common/make/architecture.mk
 include $(ROOT)/common/make/update.mk
 
 HERE := $(CURDIR:$(ROOT)/%=%)
 NAME := $(notdir $(HERE))
 SUBMISSION := $(ROOT)
-OBJ := $(BUILD)/student
+OBJ := $(BUILD)/student$(emulated)
 LINK := $(PROGRAM)
-GRADED_FLAGS = $(OPTIMISED_FLAGS)
 
 ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc)
@@ -60,7 +66,7 @@ judges: $(suite) $(stopwatch) $(SERVER_PROGRAM) $(LAB_DEVICE_PROGRAM) $(CEILING_
 	@$(clear_progress)
 
 # $(call solution,ref) gives the arguments of a sub-make that builds it.
-solution = SUBMISSION=$(ROOT)/solutions OBJ=$(BUILD)/$(1) LINK=$(PROGRAM)_$(1) \
+solution = SUBMISSION=$(ROOT)/solutions OBJ=$(BUILD)/$(1)$(emulated) LINK=$(PROGRAM)_$(1) \
     SUFFIX=$(filter-out _ref,_$(1))
 solution_file = $(ROOT)/solutions/$(HERE)/$(NAME)$(filter-out _ref,_$(1)).cu
 
@@ -72,6 +78,10 @@ ref tuned:
 .PHONY: setup-check doctor help submit
 setup setup-check doctor help submit:
 	$(Q)$(MAKE) -C $(ROOT) $@
+
+ifneq ($(and $(emulated),$(filter check sanitize grade hint watch,$(MAKECMDGOALS))),)
+$(error $(NAME) is graded for sm_$(stated): drop EMULATE=, or build with it and run ./$(PROGRAM))
+endif
 
 check: setup-check
 	$(Q)$(PYTHON) $(ROOT)/grader/run_all.py --check --only $(NAME)
@@ -98,7 +108,7 @@ profile.json: $(driver)
 profile: profile.json
 	$(Q)test ! -f $(call solution_file,ref) || $(MAKE) profile.json $(call solution,ref) >/dev/null
 	$(Q)$(PYTHON) $(ROOT)/grader/show_profile.py $(OBJ)/$(HERE)/profile.json \
-	    $$(ls $(BUILD)/ref/$(HERE)/profile.json $(ROOT)/grader/references/$(PROGRAM).json 2>/dev/null)
+	    $$(ls $(BUILD)/ref$(emulated)/$(HERE)/profile.json $(ROOT)/grader/references/$(PROGRAM).json 2>/dev/null)
 
 # File by file, since the directories also hold nested exercises, and BUILD may be anywhere.
 built_objects := $(own_objects) $(names_object) $(call objects_of,suite.c) \
@@ -115,7 +125,8 @@ $(filter-out $(wildcard $(graded_sources)),$(graded_sources)):
 
 # A graded file's objects follow its contents as well as its date: a backup that is moved back
 # into place, or a file from an archive, is older than the objects of the code that it replaces.
-sum_of = $(shell cksum 2>/dev/null <$(SUBMISSION)/$(1)$(SUFFIX).cu)
+# They follow the architecture too.
+sum_of = $(shell cksum 2>/dev/null <$(SUBMISSION)/$(1)$(SUFFIX).cu) sm_$(checked)
 is_changed = $(subst <$(call sum_of,$(1))>,,<$(strip $(file <$(OBJ)/$(1).sum))>)
 sums := $(graded:%=$(OBJ)/%.sum)
 .PHONY: $(foreach name,$(graded),$(if $(call is_changed,$(name)),$(OBJ)/$(name).sum))
@@ -123,7 +134,7 @@ sums := $(graded:%=$(OBJ)/%.sum)
 $(sums): $(OBJ)/%.sum: | $(SUBMISSION)/%$(SUFFIX).cu
 	$(Q)case $$(od -An -N2 -tx1 $|) in *"ff fe" | *"fe ff") \
 	    echo "$|:1: error: this file is in UTF-16; save it as UTF-8" >&2; exit 1; esac
-	$(Q)mkdir -p $(@D) && cksum <$| >$(partial) && $(publish)
+	$(Q)mkdir -p $(@D) && echo $$(cksum <$|) sm_$(checked) >$(partial) && $(publish)
 
 # A graded file sees its exercise's headers wherever the submission lies.
 graded_includes = -I$(ROOT)/$(*D) -I$(ROOT)

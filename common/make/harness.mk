@@ -22,7 +22,6 @@ SERVER_PROGRAM := $(BUILD)/common/lab_server
 CEILING_PROGRAM := $(BUILD)/common/copy_ceiling
 
 OPTIMISED_FLAGS = -O2 -lineinfo $(GENCODE_CHECK) $(GENCODE_CARD)
-DEBUG_FLAGS = -G $(GENCODE_CHECK)
 
 # `make V=1` shows the commands.
 Q := $(if $(V),,@)

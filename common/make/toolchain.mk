@@ -77,7 +77,8 @@ NVCCFLAGS = $(strip -std=c++17 -I$(ROOT)/common --no-compress -Xcompiler -gdwarf
 GENCODE_CHECK := -gencode arch=compute_75,code=sm_75 -gencode arch=compute_75,code=compute_75
 toolchain_comma := ,
 toolchain_codes := $(sort $(filter-out %_75,$(subst $(toolchain_comma), ,$(FOUND_CODES))))
-GENCODE_CARD := $(foreach code,$(toolchain_codes),-gencode arch=$(code:sm_%=compute_%),code=$(code))
+gencode_of = $(foreach code,$(1),-gencode arch=$(code:sm_%=compute_%),code=$(code))
+GENCODE_CARD := $(call gencode_of,$(toolchain_codes))
 
 ifeq ($(FOUND_CRITERION),)
 CRITERION_CFLAGS = $(call toolchain_missing,Criterion was not found)

@@ -52,16 +52,30 @@ def c_jobs(files: Sequence[Path]) -> Iterator[Job]:
             yield Job(f"clang-tidy {file}", [tidy, "--quiet", file, "--", *flags])
 
 
-def cuda_variants(text: str) -> Iterator[list[str]]:
+def needed_architecture(file: Path, text: str) -> str:
+    """What its first line says, or else the exercise that it belongs to or solves."""
+    if said := re.match(r"// Needs sm_(80|90)\b", text):
+        return said[1]
+    for directory in Path(str(file).removeprefix("solutions/")).parents:
+        makefile = ROOT / directory / "Makefile"
+        if makefile.is_file() and "make/exercise.mk" in (rules := makefile.read_text()):
+            stated = re.search(r"^ARCHITECTURE\s*:*=\s*(\d+)", rules, re.MULTILINE)
+            return stated[1] if stated else "75"
+    return "75"
+
+
+def cuda_variants(file: Path) -> Iterator[list[str]]:
     """Enough builds that every side of the usual conditionals is compiled."""
     # -arch=compute_90a would also compile for plain 9.0, which lacks wgmma.
     hopper = "--generate-code=arch=compute_90a,code=compute_90a"
-    oldest = hopper if re.match(r"// Needs sm_90\b", text) else "-arch=compute_75"
+    text = (ROOT / file).read_text(errors="replace")
+    needed = needed_architecture(file, text)
+    oldest = hopper if needed == "90" else f"-arch=compute_{needed}"
     yield [oldest]
     if "FIXED" in text:
         yield [oldest, "-DFIXED"]
-    if "__CUDA_ARCH__" in text:
-        yield ["-arch=compute_90"]
+    if "__CUDA_ARCH__" in text and oldest != hopper:
+        yield [hopper]
 
 
 def cuda_jobs(files: Sequence[Path]) -> Iterator[Job]:
@@ -70,7 +84,7 @@ def cuda_jobs(files: Sequence[Path]) -> Iterator[Job]:
         if file.suffix == ".cu":
             command = [*make_variable("LINT_NVCC"), *include_flags(file), "-G", "-c", str(file)]
             command += ["-Werror", "all-warnings", "-Xcompiler", "-Werror,-g0", "-o", os.devnull]
-            for variant in cuda_variants((ROOT / file).read_text(errors="replace")):
+            for variant in cuda_variants(file):
                 yield Job(f"nvcc {' '.join(variant)} {file}", [*command, *variant])
 
 

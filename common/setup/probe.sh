@@ -94,7 +94,9 @@ best_code() {
     for known in $known_architectures; do
         [ "$known" -le "$wanted" ] && [ "$known" -gt "$best" ] && best=$known
     done
-    if [ "$best" -eq "$wanted" ]; then
+    if [ "$best" -eq 90 ] && [ "$wanted" -eq 90 ]; then
+        echo sm_90a # Every 9.0 card has wgmma, which plain sm_90 leaves out.
+    elif [ "$best" -eq "$wanted" ]; then
         echo "sm_$1"
     elif [ $((best / 10)) -eq $((wanted / 10)) ]; then
         echo "sm_$best"

@@ -137,7 +137,7 @@ def test_nvcc_is_found_in_order_and_through_links(lab):
     [
         ("", [], []),
         ("7.5", [], []),
-        ("9.0 8.6 9.0", [], ["compute_86,code=sm_86", "compute_90,code=sm_90"]),
+        ("9.0 8.6 9.0", [], ["compute_86,code=sm_86", "compute_90a,code=sm_90a"]),
         ("10.3", [], ["compute_100,code=sm_100"]),
         ("14.0", [], ["compute_120,code=compute_120"]),
         ("8.6", ["ARCH=sm_90a"], ["compute_90a,code=sm_90a"]),
@@ -308,7 +308,7 @@ def test_bundle_holds_what_criterion_needs_and_runs_after_a_move(lab):
 @pytest.mark.parametrize(
     ("cards", "driver", "environment", "expected"),
     [
-        ("9.0", "13.0", {}, ["ok card Made-up GPU", "sm_75, sm_90", "ok device the GPU"]),
+        ("9.0", "13.0", {}, ["ok card Made-up GPU", "sm_75, sm_90a", "ok device the GPU"]),
         ("9.0", "13.0", {"CUDA_VISIBLE_DEVICES": ""}, ["hidden", "ok device the emulator"]),
         ("9.0", "12.4", {}, ["problem driver", "older than the toolkit", "fix: run `make setup`"]),
         ("6.1", "13.0", {}, ["problem architecture CUDA 13.0 has no sm_61", "fetches CUDA 12"]),

@@ -45,8 +45,9 @@ def lab_device():
     if asked == "gpu" and not SCENARIO["gpu"]:
         sys.exit("no CUDA device")
     kind = "gpu" if SCENARIO["gpu"] and asked != "emu" else "emu"
+    compute = SCENARIO.get("compute", "9.0")
     card = {"name": f"Fake {kind}", "uuid": SCENARIO.get("card", "fake"), "memory_bytes": 0}
-    print(json.dumps({"device": kind, "peak_gb_per_s": 1.0} | card))
+    print(json.dumps({"device": kind, "peak_gb_per_s": 1.0, "compute": compute} | card))
 
 
 def suite():

@@ -56,6 +56,18 @@ def test_only_what_changed_is_run_again(course, cohort):
     assert (cohort.newly_checked(), cohort.record("ann")["seed"]) == (["ann", "bob"], 9)
 
 
+def test_a_card_that_is_too_old_leaves_all_pending_for_a_newer_one(course, cohort):
+    with (course.root / "sum/Makefile").open("a") as makefile:
+        makefile.write("ARCHITECTURE := 90\n")
+    course.given(gpu=True, compute="8.9")
+    assert (cohort.grade()["ann"], cohort.newly_checked()) == (4, ["ann", "bob"])
+    assert (cohort.grade()["ann"], cohort.newly_checked()) == (4, [])
+    assert cohort.record("bob")["exercises"]["sum"]["pending_points"] == 6
+
+    course.given(gpu=True, compute="10.0")
+    assert cohort.grade()["ann"] == 10
+
+
 def test_a_gpu_does_what_was_pending_and_times_only_after_all_checks(course, cohort):
     cohort.hand_in(cy="", dee="#error no")
     cohort.grade()

@@ -22,6 +22,20 @@ def test_without_a_gpu_speed_is_pending(course):
     assert not course.calls("rows")
 
 
+def test_an_older_card_than_the_exercise_needs_is_not_used(course):
+    with (course.root / "sum/Makefile").open("a") as makefile:
+        makefile.write("ARCHITECTURE := 80 # Tensor cores.\n")
+    course.given(gpu=True, compute="7.5")
+    result = course.grade()
+    assert (result["status"], result["points"], result["pending_points"]) == ("pass", 4, 6)
+    assert "sum needs compute capability 8.0, and this card has 7.5" in course.output
+    assert result["speed_note"] == "timing needs a GPU of compute capability 8.0 or later"
+    assert {call["LAB_DEVICE"] for call in course.calls("LAB_SEED")} == {"emu"}
+
+    course.given(gpu=True, compute="8.6")
+    assert course.grade()["points"] == 10
+
+
 def test_on_a_gpu_rows_are_timed_and_a_close_one_again(course):
     course.given(gpu=True, times={"-n 1M": [1.3, 1.0], "-n 2M": ["timeout", 2.0]})
     result = course.grade()

@@ -174,9 +174,10 @@ def _run(options: argparse.Namespace, workbook: Workbook, exercises: list[Exerci
     terminal = Terminal(sys.stdout, workbook.root if in_place else None)
     if options.rescore:
         report = rescore(options.rescore, workbook.rubric, [e.name for e in exercises])
-        terminal.print(describe_device(report.device))
+        terminal.print(describe_device(report.device, exercises))
     else:
-        report = _grade(options, _open_machine(options, workbook, terminal), exercises, terminal)
+        machine = _open_machine(options, workbook, exercises, terminal)
+        report = _grade(options, machine, exercises, terminal)
     # Saved first, so that a closed pipe on standard output loses nothing.
     if options.json:
         write_report(report, options.json)
@@ -194,8 +195,8 @@ def _replay(options: argparse.Namespace, workbook: Workbook) -> int:
     with tempfile.TemporaryDirectory() as tree:
         replay = stage_replay(options.replay, workbook, Path(tree))
         options.submission, options.seed = Path(tree), replay.then.conditions.seed
-        machine = _open_machine(options, replay.workbook, terminal)
         exercises = replay.workbook.rubric.select([replay.then.results[0].exercise.name])
+        machine = _open_machine(options, replay.workbook, exercises, terminal)
         report = _grade(options, machine, exercises, terminal, replay.key)
     if options.json:
         write_report(report, options.json)
@@ -214,11 +215,13 @@ def _refuse_bad_paths(options: argparse.Namespace) -> None:
             raise InputError(f"--json: cannot write a file at {options.json}")
 
 
-def _open_machine(options: argparse.Namespace, workbook: Workbook, terminal: Terminal) -> Machine:
+def _open_machine(
+    options: argparse.Namespace, workbook: Workbook, exercises: list[Exercise], terminal: Terminal
+) -> Machine:
     terminal.show_status("building the emulator")
     machine = open_machine(workbook, Runner(), os.environ.get("LAB_DEVICE") or "auto")
-    terminal.print(describe_device(machine.device))
-    if options.sanitize and not machine.device.is_gpu:
+    terminal.print(describe_device(machine.device, exercises))
+    if options.sanitize and not any(map(machine.device.is_gpu_for, exercises)):
         raise MachineError("compute-sanitizer needs a GPU; `make check` has its own checks")
     if options.sanitize and not machine.toolchain.sanitizer():
         raise MachineError("compute-sanitizer is neither beside nvcc nor on PATH")

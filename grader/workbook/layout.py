@@ -22,12 +22,17 @@ def exercise_directories(root: Path) -> list[Path]:
     return sorted(path.parent.relative_to(root) for path in found)
 
 
-def _program_in(directory: Path) -> str:
-    """Empty where there is no Makefile, which a build then reports."""
-    makefile = directory / "Makefile"
+def _with_makefile(exercise: Exercise, root: Path) -> Exercise:
+    """A Makefile that is missing or wrong is for a build to report."""
+    makefile = root / exercise.directory / "Makefile"
     text = makefile.read_text(errors="replace") if makefile.is_file() else ""
-    named = re.search(r"^PROGRAM\s*:*=\s*([^\s#]+)", text, re.MULTILINE)
-    return named[1] if named else ""
+    settings = dict(re.findall(r"^ *(\w+)[ \t]*[:?]*=[ \t]*([^\s#]+)", text, re.MULTILINE))
+    stated = settings.get("ARCHITECTURE", "")
+    return replace(
+        exercise,
+        program=exercise.program or settings.get("PROGRAM", ""),
+        architecture=int(stated) if stated.isdecimal() else exercise.architecture,
+    )
 
 
 @dataclass(frozen=True)
@@ -37,10 +42,9 @@ class Workbook:
     rubric: Rubric
 
     def __post_init__(self) -> None:
-        """An exercise's Makefile names its program, so a rubric need not."""
+        """An exercise's Makefile names its program and its architecture, so a rubric need not."""
         exercises = {
-            name: replace(one, program=one.program or _program_in(self.root / one.directory))
-            for name, one in self.rubric.exercises.items()
+            name: _with_makefile(one, self.root) for name, one in self.rubric.exercises.items()
         }
         object.__setattr__(self, "rubric", replace(self.rubric, exercises=exercises))
 

@@ -1,9 +1,12 @@
 #include "emu/cudart/fatbin.h"
 
+#include <fcntl.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "emu/base/heap.h"
 #include "emu/cudart/cubin.h"
@@ -34,102 +37,151 @@ typedef struct {
     uint32_t architecture;
 } Entry;
 
-static bool is_better(const Entry *entry, const Entry *best, uint32_t wanted)
+// What is left of a container's entries.
+typedef struct {
+    const uint8_t *at;
+    uint64_t bytes;
+} Entries;
+
+static Entries entries_of(const void *wrapper_bytes)
 {
-    return best->architecture != wanted &&
-           (entry->architecture == wanted || entry->architecture < best->architecture);
+    const Wrapper *wrapper = wrapper_bytes;
+    Container container = {0};
+    if (wrapper->magic == WRAPPER_MAGIC)
+        memcpy(&container, wrapper->container, sizeof container);
+    return container.magic == CONTAINER_MAGIC
+               ? (Entries){wrapper->container + container.header_bytes, container.entries_bytes}
+               : (Entries){0};
 }
 
-static void write_resources(FILE *out, const uint8_t *entries, uint64_t bytes, int architecture)
+// The payload of the next uncompressed entry of this kind; NULL if there is none.
+static const uint8_t *next_entry(Entries *rest, int kind, Entry *entry)
+{
+    while (rest->bytes >= sizeof *entry) {
+        memcpy(entry, rest->at, sizeof *entry);
+        if (entry->header_bytes < sizeof *entry || entry->header_bytes > rest->bytes ||
+            entry->payload_bytes > rest->bytes - entry->header_bytes)
+            break;
+        const uint8_t *payload = rest->at + entry->header_bytes;
+        rest->at = payload + entry->payload_bytes;
+        rest->bytes -= entry->header_bytes + entry->payload_bytes;
+        if (entry->kind == kind && !entry->compressed_bytes)
+            return payload;
+    }
+    return NULL;
+}
+
+static void write_resources(FILE *out, Entries entries, int architecture)
 {
     Entry entry;
-    for (uint64_t at = 0; at + sizeof entry <= bytes;
-         at += entry.header_bytes + entry.payload_bytes) {
-        memcpy(&entry, entries + at, sizeof entry);
-        if (entry.header_bytes < sizeof entry || entry.header_bytes > bytes - at ||
-            entry.payload_bytes > bytes - at - entry.header_bytes)
-            break;
-        if (entry.kind == ENTRY_CUBIN && !entry.compressed_bytes &&
-            entry.architecture == (uint32_t)architecture)
-            emu_cubin_write_resources(out, entries + at + entry.header_bytes, entry.payload_bytes,
-                                      architecture);
-    }
-}
-
-char *emu_fatbin_resources_in(const char *path, int architecture)
-{
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return NULL;
-    const long size = fseek(file, 0, SEEK_END) ? 0 : ftell(file);
-    uint8_t *data = emu_zeroed(1, size > 0 ? size : 1);
-    const size_t bytes = size > 0 && !fseek(file, 0, SEEK_SET) ? fread(data, 1, size, file) : 0;
-    fclose(file);
-    char *text = NULL;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
-    Container container;
-    for (size_t at = 0; out && at + sizeof container <= bytes; at += _Alignof(Container)) {
-        memcpy(&container, data + at, sizeof container);
-        if (container.magic == CONTAINER_MAGIC && container.header_bytes == sizeof container &&
-            container.entries_bytes <= bytes - at - sizeof container)
-            write_resources(out, data + at + sizeof container, container.entries_bytes,
-                            architecture);
-    }
-    if (out)
-        fclose(out);
-    free(data);
-    return text;
+    for (const uint8_t *cubin; (cubin = next_entry(&entries, ENTRY_CUBIN, &entry));)
+        if (entry.architecture == (uint32_t)architecture)
+            emu_cubin_write_resources(out, cubin, entry.payload_bytes, architecture);
 }
 
 // Returns the payload of the entry that it chose, or NULL.
-static const uint8_t *find_ptx(const void *wrapper_bytes, int architecture, Entry *chosen)
+static const uint8_t *find_ptx(Entries entries, uint32_t wanted, Entry *best)
 {
-    const Wrapper *wrapper = wrapper_bytes;
-    if (wrapper->magic != WRAPPER_MAGIC)
-        return NULL;
-    Container container;
-    memcpy(&container, wrapper->container, sizeof container);
-    if (container.magic != CONTAINER_MAGIC)
-        return NULL;
-
-    const uint8_t *entries = wrapper->container + container.header_bytes, *payload = NULL;
-    Entry entry, best = {.architecture = UINT32_MAX};
-    for (uint64_t at = 0; at + sizeof entry <= container.entries_bytes;
-         at += entry.header_bytes + entry.payload_bytes) {
-        memcpy(&entry, entries + at, sizeof entry);
-        if (entry.header_bytes < sizeof entry)
-            break;
-        if (entry.kind == ENTRY_PTX && !entry.compressed_bytes &&
-            is_better(&entry, &best, architecture)) {
-            best = entry;
-            payload = entries + at + entry.header_bytes;
+    const uint8_t *chosen = NULL;
+    *best = (Entry){.architecture = UINT32_MAX};
+    Entry entry;
+    for (const uint8_t *text; (text = next_entry(&entries, ENTRY_PTX, &entry));)
+        if (best->architecture != wanted &&
+            (entry.architecture == wanted || entry.architecture < best->architecture)) {
+            *best = entry;
+            chosen = text;
         }
-    }
-    *chosen = best;
-    return payload;
+    return chosen;
+}
+
+static int oldest_ptx(Entries entries)
+{
+    Entry entry;
+    return find_ptx(entries, 0, &entry) ? (int)entry.architecture : 0;
 }
 
 char *emu_fatbin_ptx(const void *wrapper, int architecture)
 {
     Entry entry;
-    const uint8_t *payload = find_ptx(wrapper, architecture, &entry);
+    const uint8_t *payload = find_ptx(entries_of(wrapper), architecture, &entry);
     char *text = NULL;
     size_t length;
     FILE *out = payload ? open_memstream(&text, &length) : NULL;
     if (!out)
         return NULL;
     fprintf(out, "%.*s", (int)entry.payload_bytes, (const char *)payload);
-    const uint8_t *data = ((const Wrapper *)wrapper)->container;
-    Container container;
-    memcpy(&container, data, sizeof container);
-    write_resources(out, data + container.header_bytes, container.entries_bytes, architecture);
+    write_resources(out, entries_of(wrapper), architecture);
     fclose(out);
     return text;
 }
 
 int emu_fatbin_architecture(const void *wrapper)
 {
-    Entry entry;
-    return find_ptx(wrapper, 0, &entry) ? (int)entry.architecture : 0;
+    return oldest_ptx(entries_of(wrapper));
+}
+
+// --- Containers in a file ------------------------------------------------------------------------
+
+// Returns false if the file cannot be read.
+static bool visit_containers(const char *path, void (*visit)(void *, Entries), void *closure)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    const size_t bytes = lseek(file, 0, SEEK_END);
+    uint8_t *data = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    if (data == MAP_FAILED)
+        return false;
+    Container container;
+    for (size_t at = 0; at + sizeof container <= bytes; at += _Alignof(Container)) {
+        memcpy(&container, data + at, sizeof container);
+        if (container.magic != CONTAINER_MAGIC || container.header_bytes != sizeof container ||
+            container.entries_bytes > bytes - at - sizeof container)
+            continue;
+        visit(closure, (Entries){data + at + sizeof container, container.entries_bytes});
+        at += container.entries_bytes & -_Alignof(Container);
+    }
+    munmap(data, bytes);
+    return true;
+}
+
+typedef struct {
+    FILE *out;
+    int architecture;
+} Listing;
+
+static void list_resources(void *closure, Entries entries)
+{
+    const Listing *listing = closure;
+    write_resources(listing->out, entries, listing->architecture);
+}
+
+char *emu_fatbin_resources_in(const char *path, int architecture)
+{
+    char *text = NULL;
+    size_t length;
+    Listing listing = {open_memstream(&text, &length), architecture};
+    if (!listing.out)
+        return NULL;
+    const bool was_read = visit_containers(path, list_resources, &listing);
+    fclose(listing.out);
+    if (was_read)
+        return text;
+    free(text);
+    return NULL;
+}
+
+static void raise_architecture(void *closure, Entries entries)
+{
+    int *needed = closure;
+    if (oldest_ptx(entries) > *needed)
+        *needed = oldest_ptx(entries);
+}
+
+int emu_fatbin_architecture_in(const char *path)
+{
+    int needed = 0;
+    visit_containers(path, raise_architecture, &needed);
+    return needed;
 }

@@ -10,6 +10,9 @@ char *emu_fatbin_ptx(const void *wrapper, int architecture);
 // The oldest that it holds PTX for; 0 if there is none.
 int emu_fatbin_architecture(const void *wrapper);
 
+// The newest of those over all the containers in an executable; 0 if it cannot be read.
+int emu_fatbin_architecture_in(const char *path);
+
 // The resources of all the kernels in an executable, as cubin.h writes them, which the caller
 // frees; NULL if it cannot be read.
 char *emu_fatbin_resources_in(const char *path, int architecture);

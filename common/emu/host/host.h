@@ -24,6 +24,7 @@ typedef enum { EMU_UNCHOSEN, EMU_ON_GPU, EMU_ON_EMULATOR } EmuChoice;
 typedef struct {
     pthread_once_t choosing;
     _Atomic EmuChoice choice;
+    int client_architecture; // In a server: what the client's PTX needs.
     bool must_use_gpu;
 
     pthread_mutex_t turn;

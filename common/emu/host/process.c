@@ -17,6 +17,7 @@
 enum { EXIT_USAGE = 2 };
 
 cudaError_t __real_cudaGetDeviceCount(int *count);
+cudaError_t __real_cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attribute, int device);
 
 EmuProcess emu_process = {
     .choosing = PTHREAD_ONCE_INIT,
@@ -84,14 +85,19 @@ static void read_twin_resources(EmuRuntime *runtime)
         refuse_setting("EMU_RESOURCES", "cannot be read", strerror(errno));
 }
 
-static void start_emulator(void)
+static const EmuDeviceSpec *wanted_spec(void)
 {
-    EmuHostThread *thread = emu_take_turn();
     const uint64_t named = number_setting("EMU_ARCHITECTURE");
     if (named && (uint64_t)emu_spec_for((int)named)->architecture != named)
         refuse_setting("EMU_ARCHITECTURE", "is not emulated", "write 75, 80 or 90");
-    EmuDevice *device =
-        emu_device_new(named ? emu_spec_for((int)named) : emu_modules_spec(&emu_process.runtime));
+    const int architecture = named ? (int)named : emu_process.client_architecture;
+    return architecture ? emu_spec_for(architecture) : emu_modules_spec(&emu_process.runtime);
+}
+
+static void start_emulator(void)
+{
+    EmuHostThread *thread = emu_take_turn();
+    EmuDevice *device = emu_device_new(wanted_spec());
     if (getenv("EMU_VECTOR_BYTES"))
         device->most_vector_bytes = number_setting("EMU_VECTOR_BYTES");
     emu_process.observers = emu_standard_observers_attach(device);
@@ -115,6 +121,25 @@ static void start_emulator(void)
     emu_end_turn(thread);
 }
 
+// Says so if the card is older than the program's PTX. A program for 7.5 has the card's code too.
+static bool card_is_too_old(bool is_required)
+{
+    int major = 0, minor = 0;
+    const int needed = emu_modules_spec(&emu_process.runtime)->architecture;
+    if (needed == emu_turing_spec.architecture ||
+        __real_cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0) ||
+        __real_cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, 0) ||
+        10 * major + minor >= needed)
+        return false;
+    char why[EMU_PHRASE_BYTES];
+    snprintf(why, sizeof why, "this program needs compute capability %d.%d, and the card has %d.%d",
+             needed / 10, needed % 10, major, minor);
+    if (is_required)
+        refuse_setting("LAB_DEVICE", "but the card is too old", why);
+    fprintf(stderr, "note: %s, so it runs on the emulator\n", why);
+    return true;
+}
+
 static EmuChoice wanted_device(void)
 {
     if (emu_process.must_use_gpu)
@@ -129,7 +154,7 @@ static EmuChoice wanted_device(void)
     int cards = 0;
     const cudaError_t status = __real_cudaGetDeviceCount(&cards);
     if (status == cudaSuccess && cards > 0)
-        return EMU_ON_GPU;
+        return card_is_too_old(!strcmp(wish, "gpu")) ? EMU_ON_EMULATOR : EMU_ON_GPU;
     if (!strcmp(wish, "gpu"))
         refuse_setting("LAB_DEVICE", "but no GPU can be used",
                        status == cudaErrorInsufficientDriver

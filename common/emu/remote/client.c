@@ -126,7 +126,7 @@ void emu_client_begin(EmuClient *client, EmuCall *call, const char *name, void *
 
 void emu_client_add_module(EmuClient *client, const void *handle, const void *fatbin)
 {
-    char *ptx = emu_fatbin_ptx(fatbin, client->runtime->device->spec->architecture);
+    char *ptx = emu_fatbin_ptx(fatbin, emu_fatbin_architecture(fatbin));
     const EmuHeader header = {EMU_ADD_MODULE,
                               .words = {(uintptr_t)handle, (uintptr_t)ptx, ptx ? strlen(ptx) : 0}};
     emu_client_request(client, &header, NULL);

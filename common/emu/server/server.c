@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "emu/cudart/fatbin.h"
 #include "emu/cudart/modules.h"
 #include "emu/host/host.h"
 #include "emu/host/signals.h"
@@ -10,6 +11,7 @@
 
 EmuServer *emu_server_start(int socket, const char *executable)
 {
+    emu_process.client_architecture = emu_fatbin_architecture_in(executable);
     if (!emu_is_here())
         abort();
     emu_take_turn(); // For good, so that a fault in a kernel's instructions is known as such.

@@ -11,9 +11,9 @@
 
 typedef struct EmuServer EmuServer;
 
-// `executable` is the client's file, for its line numbers. LAB_DEVICE must choose the emulator.
-// Returns NULL, with errno set, if the machine cannot share memory. One thread does all the
-// serving.
+// `executable` is the client's file, for its line numbers and the architecture that it was built
+// for. This comes before any CUDA call, and LAB_DEVICE must choose the emulator. Returns NULL, with
+// errno set, if the machine cannot share memory. One thread does all the serving.
 EmuServer *emu_server_start(int socket, const char *executable);
 
 // Waits for a request, and carries it out. Returns false if the client has gone instead. If it goes

@@ -65,9 +65,8 @@ def test_case_goes_as_it_does_alone(build, folder, name):
 )
 def test_client_prints_what_a_card_printed(build, source):
     expected = source.with_suffix(".expected").read_text()
-    architecture = architecture_of(source).removesuffix("a")
 
-    status, output, said = run(build(source, split=True), EMU_ARCHITECTURE=architecture)
+    status, output, said = run(build(source, split=True))
 
     # This one shows that a fill keeps only the low byte of its value, which earns a warning.
     warnings = 1 if source.stem == "runtime_api" else 0

@@ -8,7 +8,7 @@ from pathlib import Path
 from workbook.build.machine import Machine
 from workbook.errors import InputError
 from workbook.report.profile_counts import load_profile, total
-from workbook.rubric import Exercise
+from workbook.rubric.model import OLDEST_ARCHITECTURE, Exercise
 
 # Machine code also runs on later cards of its major version, so these cover Pascal to Blackwell.
 COMMON_ARCHITECTURES = ("60", "70", "75", "80", "86", "89", "90", "100", "120")
@@ -25,7 +25,8 @@ def supported_architectures(machine: Machine, wanted: Sequence[str]) -> list[str
 
 
 def _machine_code_flags(architectures: Sequence[str]) -> str:
-    return " ".join(["-O2", *(f"-gencode arch=compute_{a},code=sm_{a}" for a in architectures)])
+    codes = ["90a" if one == "90" else one for one in architectures]  # As a build on the card is.
+    return " ".join(["-O2", *(f"-gencode arch=compute_{c},code=sm_{c}" for c in codes)])
 
 
 def _ship_driver(
@@ -72,7 +73,9 @@ def ship_references(
     into = tree / "grader/references"
     into.mkdir(parents=True, exist_ok=True)
     _ship_costs(machine, exercise, into)
-    if not exercise.rows:
+    if exercise.architecture > OLDEST_ARCHITECTURE:
+        architectures = [one for one in architectures if int(one) >= exercise.architecture]
+    if not (exercise.rows and architectures):
         return
     sources = [machine.workbook.solutions / name for name in exercise.all_files]
     for suffix in ("", "_tuned"):

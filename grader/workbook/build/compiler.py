@@ -103,10 +103,18 @@ def explain_failure(outcome: Outcome, job: Job, seconds: int) -> list[Finding]:
     raise MachineError(f"the build failed, and not at the submission:\n{outcome.tail()}")
 
 
-def build_solution(machine: Machine, exercise: Exercise, variant: str, *settings: str) -> Path:
-    """The driver over solutions/NAME_VARIANT.cu; for `ref`, over NAME.cu. `settings` are Make's."""
+def build_solution(
+    machine: Machine, exercise: Exercise, variant: str, *settings: str, emulate: int = 0
+) -> Path:
+    """The driver over solutions/NAME_VARIANT.cu; for `ref`, over NAME.cu. `settings` are Make's.
+
+    `emulate` is an architecture to build for, if it is newer than the exercise's.
+    """
     workbook, suffix = machine.workbook, "" if variant == "ref" else f"_{variant}"
     output = workbook.build / variant
+    if emulate > exercise.architecture:
+        output = workbook.build / f"{variant}-sm_{emulate}"
+        settings += (f"EMULATE={emulate}",)
     driver = output / exercise.directory / exercise.program
     places = [f"SUBMISSION={workbook.solutions}", f"OBJ={output}", f"SUFFIX={suffix}"]
     machine.make_once(exercise, driver, *places, *settings)

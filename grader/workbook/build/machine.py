@@ -110,7 +110,8 @@ def open_machine(workbook: Workbook, runner: Runner, device: str) -> Machine:
     if not answer.ok or not lines:
         raise MachineError(f"cannot use the device: {answer.tail()}")
     facts = lines[0]
-    found = Device(facts["device"], facts["name"], facts["peak_gb_per_s"])
+    architecture = int(facts["compute"].replace(".", ""))
+    found = Device(facts["device"], facts["name"], facts["peak_gb_per_s"], architecture)
     return Machine(workbook, runner, toolchain, found, None, facts["memory_bytes"], facts["uuid"])
 
 

@@ -65,7 +65,7 @@ class Grading:
     ) -> None:
         self._record, self._orders, self._store = record, orders, orders.store
         self._terminal, self._machine, self._slurm = terminal, machine, slurm
-        self._has_gpu = machine.device.is_gpu if machine else orders.device == "gpu"
+        self._device = machine.device if machine else Device(orders.device, "the cluster's")
         self._pins = set(record.results.values())
         self.notes: list[str] = []
 
@@ -97,8 +97,11 @@ class Grading:
         if not stored:
             store.keep(task, self._pins)
             stored = store.load(task) if pin and store.restore(task, pin) else None
-        is_forced &= bool(stored and (self._has_gpu or not stored.report.device.is_gpu))
-        if not is_forced and need_of(task, stored, self._has_gpu) is Need.NOTHING:
+        has_gpu = self._device.is_gpu_for(task.exercise)
+        is_forced &= bool(
+            stored and (has_gpu or not stored.report.device.is_gpu_for(task.exercise))
+        )
+        if not is_forced and need_of(task, stored, has_gpu) is Need.NOTHING:
             item.stored = stored
             self._record.results[item.name] = pin if pin and is_in_place else store.pin(task)
             return False
@@ -160,7 +163,10 @@ class Grading:
                 for line in failures[:_MOST_SHOWN_FAILURES]:
                     self._terminal.print(line)
                 # A job that lived has had its own retries.
-                needs = ((task, need_of(task, store.load(task), self._has_gpu)) for task in tasks)
+                needs = (
+                    (task, need_of(task, store.load(task), self._device.is_gpu_for(task.exercise)))
+                    for task in tasks
+                )
                 tasks = [task for task, need in needs if failures and need is not Need.NOTHING]
             show(total - len(tasks))
 

@@ -18,7 +18,8 @@ def need_of(task: Task, stored: Stored | None, has_gpu: bool) -> Need:
     """What a GPU has judged stands, whichever machine asks."""
     if not stored or stored.fingerprint != task.fingerprint or stored.result.status == "error":
         return Need.EVERYTHING
-    result, exercise, was_on_gpu = stored.result, task.exercise, stored.report.device.is_gpu
+    result, exercise = stored.result, task.exercise
+    was_on_gpu = stored.report.device.is_gpu_for(exercise)
     evidence = result.evidence
     if evidence.groups and not exercise.groups.keys() <= evidence.groups.keys():
         return Need.EVERYTHING

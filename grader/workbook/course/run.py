@@ -136,7 +136,9 @@ class _Run:
             return None
         self._terminal.show_status("building the emulator")
         machine = open_machine(self._workbook, Runner(), self._orders.device)
-        self._terminal.print(describe_device(machine.device))
+        self._terminal.print(
+            describe_device(machine.device, self._workbook.rubric.exercises.values())
+        )
         return machine
 
     def _take_in(self) -> Intake:

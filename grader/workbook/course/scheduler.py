@@ -55,7 +55,7 @@ def build_shared_parts(machine: Machine, exercises: Sequence[Exercise]) -> None:
     def build(exercise: Exercise) -> None:
         with contextlib.suppress(MachineError):
             machine.make_once(exercise, "judges")
-            if machine.device.is_gpu and exercise.rows:
+            if machine.device.is_gpu_for(exercise) and exercise.rows:
                 find_solution(machine, exercise)
                 find_solution(machine, exercise, tuned=True)
 
@@ -86,7 +86,7 @@ class Scheduler:
                     pass  # Whoever had taken it is done.
 
     def _need(self, task: Task) -> Need:
-        return need_of(task, self.store.load(task), self.machine.device.is_gpu)
+        return need_of(task, self.store.load(task), self.machine.device.is_gpu_for(task.exercise))
 
     def _run_batch(self, tasks: Sequence[Task]) -> None:
         untimed: list[_Started] = []
@@ -110,7 +110,7 @@ class Scheduler:
         with contextlib.suppress(_TakenError), contextlib.ExitStack() as held:
             held.enter_context(self.machine.runner.lock(self.store.lock(task), _give_way))
             stored = self.store.load(task)
-            need = need_of(task, stored, self.machine.device.is_gpu)
+            need = need_of(task, stored, self.machine.device.is_gpu_for(task.exercise))
             if stored and need is Need.RELABELLING:
                 self._relabel(task, stored)
             elif need is not Need.NOTHING:

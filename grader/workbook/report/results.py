@@ -55,7 +55,7 @@ def to_json(report: Report) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "device": report.device.kind,
-        "card": {"name": report.device.name, "peak_gb_per_s": report.device.peak_gb_per_s},
+        "card": {key: value for key, value in asdict(report.device).items() if key != "kind"},
         **asdict(report.conditions),
         "exercises": {result.exercise.name: _result_json(result) for result in report.results},
         "rubric": report.rubric.document,
@@ -96,7 +96,9 @@ def parse_report(
     """For what `read_results` gave. `source` names it in errors."""
     with reading(source):
         card, saved = document["card"], document["exercises"]
-        device = Device(document["device"], card["name"], card["peak_gb_per_s"])
+        device = Device(
+            document["device"], card["name"], card["peak_gb_per_s"], card.get("architecture", 0)
+        )
         results = [
             score(parse_evidence(saved[exercise.name]["evidence"]), exercise, device)
             for exercise in rubric.select(names)

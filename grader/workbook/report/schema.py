@@ -42,7 +42,7 @@ _TOP = _record(
     required={
         "format": INTEGER,
         "device": TEXT,
-        "card": _record({"name": TEXT, "peak_gb_per_s": NUMBER}),
+        "card": _record({"name": TEXT, "peak_gb_per_s": NUMBER}, {"architecture": INTEGER}),
         "graded_at": TEXT,
         "submission": TEXT,
         "seed": INTEGER,

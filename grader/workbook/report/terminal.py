@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TextIO
 
 from ..findings import Finding, one_per_bug
+from ..rubric import Exercise
 from ..score.evidence import Device
 
 MAX_SHOWN_FINDINGS = 4
@@ -100,10 +101,16 @@ def _advice(finding: Finding) -> tuple[str, str, str]:
     return finding.kind, finding.fix, finding.replay
 
 
-def describe_device(device: Device) -> str:
-    if device.is_gpu:
-        return f"Device: {device.name}, after the emulator's checks"
-    return f"Device: {device.name} (no GPU in use)"
+def describe_device(device: Device, exercises: Iterable[Exercise]) -> str:
+    if not device.is_gpu:
+        return f"Device: {device.name} (no GPU in use)"
+    notes = [
+        f"{exercise.name} needs compute capability {exercise.architecture / 10}, and this card has "
+        f"{device.architecture / 10}, so it runs on the emulator alone"
+        for exercise in exercises
+        if device.is_too_old_for(exercise)
+    ]
+    return "\n".join([f"Device: {device.name}, after the emulator's checks", *notes])
 
 
 def silence_output() -> None:

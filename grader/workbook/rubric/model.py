@@ -10,6 +10,9 @@ from ..sandbox.quota import Quota
 
 Cost = float | Literal["group", "exercise"]
 
+# Code for this one is also built for the cards before it.
+OLDEST_ARCHITECTURE = 75
+
 
 @dataclass(frozen=True)
 class SpeedRule:
@@ -50,6 +53,7 @@ class Exercise:
     costs: dict[str, Cost]
     allow_libraries: bool
     strict_fences: bool
+    architecture: int = OLDEST_ARCHITECTURE  # That it needs; a Workbook reads it from the Makefile.
 
     @property
     def all_files(self) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from statistics import median
 
 from ..documents import Table
 from ..findings import Finding, parse_findings
+from ..rubric.model import OLDEST_ARCHITECTURE, Exercise
 
 
 @dataclass(frozen=True)
@@ -12,10 +13,19 @@ class Device:
     kind: str  # "gpu" or "emu".
     name: str
     peak_gb_per_s: float = 0.0
+    architecture: int = 0  # 86 for compute capability 8.6; 0 if it was not recorded.
 
     @property
     def is_gpu(self) -> bool:
         return self.kind == "gpu"
+
+    def is_too_old_for(self, exercise: Exercise) -> bool:
+        is_demanding = exercise.architecture > OLDEST_ARCHITECTURE
+        return self.is_gpu and is_demanding and 0 < self.architecture < exercise.architecture
+
+    def is_gpu_for(self, exercise: Exercise) -> bool:
+        """If not, the exercise goes as on a machine with no card."""
+        return self.is_gpu and not self.is_too_old_for(exercise)
 
 
 @dataclass(frozen=True)

@@ -151,7 +151,7 @@ def score(evidence: Evidence, exercise: Exercise, device: Device) -> Result:
         rows=rows,
         deducted_shares={kind: cost for kind, cost in costs.items() if isinstance(cost, float)},
         extra_credit=_extra_credit(exercise, rows),
-        speed_note=_speed_note(evidence, rows, device, wrong),
+        speed_note=_speed_note(evidence, exercise, rows, device, wrong),
     )
 
 
@@ -182,7 +182,7 @@ def _score_row(
     worth = exercise.speed / len(exercise.rows)
     timing = _timing(evidence, exercise.rows[label])
     if timing is None:
-        if wrong and device.is_gpu:
+        if wrong and device.is_gpu_for(exercise):
             return RowScore(label, "failed", 0.0, worth)
         return RowScore(label, "pending", None, worth)
     student_ms, reference_ms = timing.student_median_ms, timing.reference_median_ms
@@ -240,10 +240,14 @@ def _status(evidence: Evidence, groups: Iterable[GroupScore], forfeits: bool, fl
     return "fail" if flawed else "pass"
 
 
-def _speed_note(evidence: Evidence, rows: Iterable[RowScore], device: Device, wrong: bool) -> str:
+def _speed_note(
+    evidence: Evidence, exercise: Exercise, rows: Iterable[RowScore], device: Device, wrong: bool
+) -> str:
     statuses = {row.status for row in rows}
     if statuses <= {"ok"}:
         return ""
+    if device.is_too_old_for(exercise):
+        return f"timing needs a GPU of compute capability {exercise.architecture / 10} or later"
     if not device.is_gpu:
         return "timing needs a GPU"
     if wrong:

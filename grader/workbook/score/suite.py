@@ -64,7 +64,8 @@ class Suite:
 
     def _goes_to_gpu(self, run: GroupRun) -> bool:
         failed = group_earns(run, self.job.exercise) is False
-        return self.machine.device.is_gpu and not failed and not run.has("machine")
+        has_gpu = self.machine.device.is_gpu_for(self.job.exercise)
+        return has_gpu and not failed and not run.has("machine")
 
     def _on_emulator(self, name: str) -> GroupRun:
         run = self._run_group(name, on_gpu=False)
