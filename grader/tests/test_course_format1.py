@@ -81,3 +81,29 @@ def test_a_rubric_that_it_did_not_keep_is_asked_for(old):
     path.write_text(path.read_text().replace("Ann One,8,", "Ann One,7,"))
     assert "give it once more" in old.refusal()
     assert not (old.out / "record.json").exists()
+
+
+def add_speed_lab(term):
+    rubric = term.course.root / "grader/rubric.toml"
+    entry = term.rubric.split("[exercises.peak]")[1]
+    rubric.write_text(f'{rubric.read_text()}[exercises.peak]\nsection = "speed"{entry}')
+
+
+def test_the_speed_labs_stay_out_of_an_older_course_until_they_are_named(old):
+    own = ["../week", "--rubric", old.course.root / "grader/rubric.toml"]
+    old.run(*own)
+    before = tables(old.out)
+    add_speed_lab(old)
+    old.run(*own)
+    assert tables(old.out) == before
+
+    old.run("../week", "--assignment", "speed")
+    old.run()
+    assert old.cells("peak", "total_speed")["001"] == "0 0"
+
+
+def test_a_new_course_has_the_speed_labs(old):
+    add_speed_lab(old)
+    old.out = old.home / "new"
+    old.run("../week")
+    assert set(old.cells("peak").values()) >= {"0"}

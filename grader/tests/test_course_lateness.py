@@ -101,12 +101,13 @@ def test_assignments_take_their_exercises_shares_of_the_write_up():
     assert [(a.title, a.writeup_points) for a in rubric_with("").assignments.values()] == [
         ("CUDA workbook: core", 13),
         ("CUDA workbook: labs", 0),
+        ("CUDA workbook: speed", 0),
     ]
     text = (
         '[assignments.a]\nexercises = ["saxpy"]\n[assignments.b]\nexercises = ["scan"]\nwriteup = 2'
     )
     points = {name: a.writeup_points for name, a in rubric_with(text).assignments.items()}
-    assert points == {"a": 4, "b": 2, "core": 9, "labs": 0}
+    assert points == {"a": 4, "b": 2, "core": 9, "labs": 0, "speed": 0}
 
 
 @pytest.mark.parametrize(

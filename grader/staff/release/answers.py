@@ -37,7 +37,11 @@ class Answers:
             stub = "".join((workbook.root / name).read_text() for name in exercise.files)
             given = {line for _, line in _code_lines(stub)}
             directory = workbook.solutions / exercise.directory
-            for path in [*directory.glob("*.cu"), *directory.glob("correct/*.cu")]:
+            for path in [
+                *directory.glob("*.cu"),
+                *directory.glob("correct/*.cu"),
+                *directory.glob("rungs/*.cu"),
+            ]:
                 self._learn(path, given, str(path.relative_to(workbook.root)))
 
     def _learn(self, path: Path, given: set[str], name: str) -> None:

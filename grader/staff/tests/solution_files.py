@@ -23,6 +23,27 @@ def reference_of(directory):
     return SOLUTIONS / directory / f"{directory.name}.cu"
 
 
+def directory_of(solution):
+    """The exercise's, from the root."""
+    return next(d for d in solution.relative_to(SOLUTIONS).parents if d in DIRECTORIES)
+
+
+def as_one_file(path, taken=None):
+    """Its text with the solutions' own headers written out, since only one file is handed in."""
+    taken = set() if taken is None else taken
+
+    def write_out(include):
+        for header in ((path.parent / include[1]).resolve(), ROOT / include[1]):
+            if header.is_file() and header.is_relative_to(SOLUTIONS):
+                is_new = header not in taken
+                taken.add(header)
+                return as_one_file(header, taken) if is_new else ""
+        return include[0]
+
+    text = path.read_text().replace("#pragma once\n", "")
+    return re.sub(r'^#include "(.*)".*\n', write_out, text, flags=re.MULTILINE)
+
+
 def submission_with(tree, directory, source):
     """Fills `tree` with the references, and `source` as the exercise in `directory`."""
     for other in DIRECTORIES:
@@ -90,5 +111,5 @@ class WrongSolution:
 
 WRONG = [WrongSolution(path) for path in sorted(SOLUTIONS.rglob("wrong/*.patch"))]
 CORRECT = sorted(SOLUTIONS.rglob("correct/*.cu"))
-# Those of the exercises. test_speed_labs.py has the rest, for which there is no suite.
+RUNGS = [path for directory in DIRECTORIES for path in (SOLUTIONS / directory).glob("rungs/*.cu")]
 TUNED = [path for directory in DIRECTORIES for path in (SOLUTIONS / directory).glob("*_tuned.cu")]

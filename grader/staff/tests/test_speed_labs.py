@@ -1,4 +1,4 @@
-"""The speed labs' tuned solutions, as far as a machine with no GPU can tell."""
+"""The speed labs' tuned solutions, on what their suites lack: pointers that are one cell off."""
 
 import subprocess
 
@@ -23,7 +23,8 @@ def tuned(lab):
 def emulate(lab, source, architecture="sm_75"):
     """The benchmark's small cases, with every check on."""
     options = ["--only", "optimised", "--strict-fences", "-D_GNU_SOURCE", "--arch", architecture]
-    options += [f"-I{directory}" for directory in (ROOT, ROOT / "common", tuned(lab).parent)]
+    exercise = ROOT / tuned(lab).parent.relative_to(SOLUTIONS)
+    options += [f"-I{path}" for path in (ROOT, ROOT / "common", exercise, tuned(lab).parent)]
     files = [source, BENCH / f"{lab}.cu", BENCH / "speed.c", *(f"common/{c}.c" for c in SUPPORT)]
     return run(ROOT / "common/emurun", *options, *files, "--", "small", "tuned")
 

@@ -3,7 +3,18 @@
 from pathlib import Path
 
 import pytest
-from solution_files import CORRECT, ROOT, SOLUTIONS, TUNED, WRONG, described, submission_with
+from solution_files import (
+    CORRECT,
+    ROOT,
+    RUNGS,
+    SOLUTIONS,
+    TUNED,
+    WRONG,
+    as_one_file,
+    described,
+    directory_of,
+    submission_with,
+)
 
 from workbook import grade_exercise
 
@@ -30,10 +41,12 @@ def test_wrong_solution_fails_with_its_finding(wrong, tmp_path):
         assert result.points == 0, described(result)
 
 
-@pytest.mark.parametrize("path", CORRECT + TUNED, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", CORRECT + TUNED + sorted(RUNGS), ids=lambda p: f"{directory_of(p).name}-{p.stem}"
+)
 def test_correct_solution_of_another_design_passes(path, tmp_path):
-    directory = path.parents[path.parent.name == "correct"].relative_to(SOLUTIONS)
-    tree = submission_with(tmp_path, directory, path.read_text())
+    directory = directory_of(path)
+    tree = submission_with(tmp_path, directory, as_one_file(path))
 
     result = grade_exercise(ROOT, directory.name, tree)
 

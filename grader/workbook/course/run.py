@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from .fingerprint import fingerprint
 from .gradebook import Gradebook
 from .grading import Grading, Item, items_of
 from .intake import Intake
+from .later_sections import for_course
 from .mark_columns import WRITEUP, columns_of
 from .marks import MARKS_FILE, update_marks
 from .migration import migrate
@@ -64,6 +65,9 @@ def run_class(request: Request, workbook: Workbook, terminal: Terminal) -> None:
     with Runner().lock(out / outfolder.LOCK_FILE, lambda: terminal.print(waiting)):
         record = load_record(out) or migrate(out, workbook, request.rubric is not None)
         settings = recall(record, out, workbook, request.rubric, request.roster, request.seed)
+        if "rubric" not in record.settings:
+            named = [*request.only, *request.assignments]
+            settings = replace(settings, workbook=for_course(record, settings.workbook, named))
         if settings.remarks:
             terminal.print(f"Remembered: {'; '.join(settings.remarks)}")
         ensure_secret(out)

@@ -4,7 +4,7 @@
 #   ROUNDS=15         timed calls of each side
 #   CLOCK=cold        or events, or host: see common/harness/client/clock.h. Attention's is cold
 #   SIZES=small       the cases that are checked first; "small large" needs 64 GB on the card
-#   RUNGS=1           check and time the rungs too
+#   RUNGS=1           check and time the rungs and the references too
 #   ARCH=75           as everywhere, but a newer card runs such a build too, from its PTX
 #
 # Each lab has a program with its tuned solution linked in. Peers and rungs are shared libraries,
@@ -36,7 +36,8 @@ compile = mkdir -p $(@D) && $(NVCC) $(NVCCFLAGS) -O2 -lineinfo $(gencode) -I$(RO
 
 home = $(wildcard $(ROOT)/solutions/*/$(1))
 library = $(patsubst $(ROOT)/%.cu,$(TO)/%.so,$(wildcard $(addprefix $(call home,$(1))/,$(2))))
-rungs = $(if $(RUNGS),$(call library,$(1),rungs/*.cu))
+includes := $(foreach lab,$(LABS),$(patsubst $(ROOT)/solutions/%,-I$(ROOT)/%,$(call home,$(lab))))
+rungs = $(if $(RUNGS),$(call library,$(1),rungs/*.cu $(1).cu))
 others = $(call library,$(1),$(1)_peer.cu) $(call rungs,$(1))
 objects = $(patsubst %,$(TO)/%.c.o,$(1))
 support := $(call objects,common/cuda_check common/device_info grader/staff/bench/speed/no_emulator)
@@ -67,7 +68,7 @@ $(TO)/%.o: $(ROOT)/%.cu $(TOOLCHAIN_STAMP)
 
 # Sort's rungs call the scan exercise's function.
 $(call library,sort,rungs/*.cu): $(TO)/solutions/scan/scan_tuned.o
-$(TO)/solutions/scan/scan_tuned.o: includes := -I$(ROOT)/scan
+$(TO)/solutions/scan/scan_tuned.o: includes += -I$(ROOT)/scan
 
 $(TO)/%.so: $(TO)/%.o $(support)
 	@$(CXX) -shared $^ $(CUDA_LIBS) $(if $(filter %_peer,$*),$(cublas)) -o $@

@@ -1,6 +1,6 @@
 // Cases are rows x columns.
 #include "cells.cuh"
-#include "solutions/saxpy/transpose/transpose.h"
+#include "saxpy/transpose/transpose.h"
 
 static const Case small[] = {{1, 1}, {1, 70}, {70, 1}, {64, 64}, {63, 129}, {130, 67}, {}};
 static const Case large[] = {{8191, 8193}, {46340, 46341}, {1, INT_MAX}, {INT_MAX, 1}, {}};

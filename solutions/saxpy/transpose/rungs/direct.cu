@@ -1,6 +1,6 @@
 // A thread to a cell. A warp's loads are coalesced, but each of its stores lands in another row.
-#include "../transpose.h"
 #include "lab.h"
+#include "transpose.h"
 
 enum { THREADS = 256 };
 
