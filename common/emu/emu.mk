@@ -17,6 +17,10 @@ EMU_WRAP_FLAGS := $(EMU_BUILD)/wrap.flags
 EMU_LINK_DEPS := $(EMU_LIB) $(EMU_WRAP_FLAGS)
 EMU_LDLIBS := -Wl,@$(EMU_WRAP_FLAGS) $(EMU_LIB)
 
+# gold takes half the time. If it is missing or has anything to say, link again without these: the
+# default linker's messages name lines, and are the ones that the grader reads.
+EMU_QUICK_LDFLAGS := -fuse-ld=gold -Wl,--fatal-warnings
+
 # Link with these too to have copies checked against the host's heap, and to run with
 # EMU_WATCH_HOST=1. host/hooks.c has the functions.
 emu_hooked := fread fwrite read write pread pwrite _ZNSi4readEPcl _ZNSo5writeEPKcl memcmp \
@@ -32,19 +36,28 @@ EMU_NVCCFLAGS := -Xcompiler -g,-fno-optimize-sibling-calls,-fno-crossjumping,-fn
 
 emu_folders := $(addprefix $(EMU_DIR)/,base ptx ir device isa checks models cudart remote host server)
 emu_sources := $(sort $(wildcard $(emu_folders:=/*.c) $(emu_folders:=/*/*.c)))
-emu_objects := $(emu_sources:$(EMU_DIR)/%.c=$(EMU_BUILD)/%.o) $(EMU_BUILD)/wrappers.o
-# On x86-64 the handlers are compiled twice more, for AVX2 and AVX-512; see isa/threaded/vectors.h.
 emu_handlers := $(addprefix $(EMU_BUILD)/isa/threaded/,arithmetic control memory)
-ifeq ($(shell uname -m),x86_64)
-emu_objects += $(emu_handlers:=.32.o) $(emu_handlers:=.64.o)
-endif
+emu_objects := $(filter-out $(emu_handlers:=.o),$(emu_sources:$(EMU_DIR)/%.c=$(EMU_BUILD)/%.o)) \
+    $(EMU_BUILD)/wrappers.o
+
+# The handlers are compiled once for each width of vector (isa/threaded/vectors.h), which is slow.
+# So the library has only this processor's widest, AVX2 beside AVX-512 in case a program is run on
+# an older node, and those that other nodes have built here.
+emu_features := $(shell grep -sm1 '^flags' /proc/cpuinfo)
+emu_has = $(if $(filter-out $(emu_features),$(1)),,yes)
+emu_widths := $(sort $(if $(call emu_has,avx2 fma bmi2),32 $(if $(call emu_has,avx512dq avx512vl),64),16) \
+    $(patsubst $(EMU_BUILD)/isa/threaded/control.v%.o,%,$(wildcard $(EMU_BUILD)/isa/threaded/control.v*.o)))
+emu_handlers_for = $(foreach bytes,$(1),$(emu_handlers:=.v$(bytes).o))
 emu_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
-emu_cflags = $(CFLAGS) -O3 -DEMU_TOOLKIT_INCLUDE='"$(firstword $(FOUND_CUDA_INCLUDE))"'
+
+# Lines are enough for a profile or a backtrace, and every program's link would pay for more.
+# To step through the emulator in a debugger, build with EMU_CFLAGS="-O0 -g" in another BUILD.
+emu_cflags = $(CFLAGS) -O3 -g1 -DEMU_TOOLKIT_INCLUDE='"$(firstword $(FOUND_CUDA_INCLUDE))"'
 
 # Several makes may share one build directory, so every file appears whole or not at all.
 emu_publish = mv -f $@.$$$$ $@
 emu_compile = $(show_progress) mkdir -p $(@D) && \
-    $(cached) $(CC) $(emu_cflags) -MMD -MP -MT $@ -MF $@.d.$$$$ -c $< -o $@.$$$$ && \
+    $(cached) $(CC) $(emu_cflags) $(EMU_CFLAGS) -MMD -MP -MT $@ -MF $@.d.$$$$ -c $< -o $@.$$$$ && \
     mv -f $@.d.$$$$ $(@:.o=.d) && $(emu_publish)
 emu_generate = mkdir -p $(@D) && $(PYTHON) $(EMU_DIR)/host/generate_wrappers.py $(1) \
     --library "$$($(CC) $(addprefix -B,$(FOUND_CUDA_LIB)) -print-file-name=libcudart_static.a)" \
@@ -58,20 +71,32 @@ $(EMU_BUILD)/%.o: $(EMU_DIR)/%.c $(TOOLCHAIN_STAMP)
 # Reading neighbouring fields as one vector, just after one was written, stalls the processor.
 $(EMU_BUILD)/device/%.o $(EMU_BUILD)/isa/threaded/control%.o: emu_cflags += -fno-tree-slp-vectorize
 $(EMU_BUILD)/isa/%.o: emu_cflags += -fno-math-errno -fno-trapping-math
-$(EMU_BUILD)/isa/threaded/%.o: emu_cflags += -g1 -fno-stack-protector -fcf-protection=none
+$(EMU_BUILD)/isa/threaded/%.o: emu_cflags += -fno-stack-protector -fcf-protection=none
 
-$(EMU_BUILD)/%.32.o: emu_cflags += -DEMU_VECTOR_BYTES=32 $(emu_avx2)
-$(EMU_BUILD)/%.32.o: $(EMU_DIR)/%.c $(TOOLCHAIN_STAMP)
+$(EMU_BUILD)/%.v16.o: $(EMU_DIR)/%.c $(TOOLCHAIN_STAMP)
 	@$(emu_compile)
 
-$(EMU_BUILD)/%.64.o: emu_cflags += -DEMU_VECTOR_BYTES=64 $(emu_avx2) -mavx512f -mavx512dq -mavx512vl
-$(EMU_BUILD)/%.64.o: $(EMU_DIR)/%.c $(TOOLCHAIN_STAMP)
+$(EMU_BUILD)/%.v32.o: emu_cflags += -DEMU_VECTOR_BYTES=32 $(emu_avx2)
+$(EMU_BUILD)/%.v32.o: $(EMU_DIR)/%.c $(TOOLCHAIN_STAMP)
 	@$(emu_compile)
 
-# Little time is spent in these, so it is the compiler's time that is saved.
-$(filter $(EMU_BUILD)/cudart/% $(EMU_BUILD)/host/%,$(emu_objects)): emu_cflags += -O1
+$(EMU_BUILD)/%.v64.o: emu_cflags += -DEMU_VECTOR_BYTES=64 $(emu_avx2) -mavx512f -mavx512dq -mavx512vl
+$(EMU_BUILD)/%.v64.o: $(EMU_DIR)/%.c $(TOOLCHAIN_STAMP)
+	@$(emu_compile)
+
+# load.c names the handlers weakly, which would not bring them out of an archive.
+$(EMU_BUILD)/isa/load_with_handlers.o: $(EMU_BUILD)/isa/load.o $(call emu_handlers_for,$(emu_widths))
+	@$(CC) -r -nostdlib $^ -o $@.$$$$ && $(emu_publish)
+emu_members := $(emu_objects:%/isa/load.o=%/isa/load_with_handlers.o)
+
+# These run once for a CUDA call, a line of PTX or a finding, and never for a warp's instruction.
+# So it is the compiler's time that is saved.
+emu_seldom_run := cudart/% host/% remote/% server/% isa/decode% isa/load.o isa/threaded/translate.o \
+    base/source_% base/debug_lines.o base/findings.o checks/race/report% device/describe.o
+$(filter $(addprefix $(EMU_BUILD)/,$(emu_seldom_run)),$(emu_objects)): emu_cflags += -O1
+$(filter $(EMU_BUILD)/ptx/% $(EMU_BUILD)/ir/%,$(emu_objects)): emu_cflags += -O2
 $(EMU_BUILD)/host/instrumented.o $(EMU_BUILD)/host/hooks.o: emu_cflags += -g0
-$(EMU_BUILD)/wrappers.o: emu_cflags += -O1 -g0
+$(EMU_BUILD)/wrappers.o: emu_cflags += -O0 -g0
 $(EMU_BUILD)/wrappers.o: $(EMU_BUILD)/wrappers.c
 	@$(emu_compile)
 
@@ -82,12 +107,12 @@ $(EMU_WRAP_FLAGS): $(EMU_DIR)/host/generate_wrappers.py $(TOOLCHAIN_STAMP)
 	@$(call emu_generate,flags)
 
 # ar measures its members before it reads them, so it gets copies that no other make can replace.
-$(EMU_LIB): $(emu_objects)
+$(EMU_LIB): $(emu_members)
 	@copies=$$(mktemp -d) && trap 'rm -r "$$copies"' EXIT && n=0 && \
 	    for object in $^; do n=$$((n + 1)); cat $$object >"$$copies/$$n.o" || exit; done && \
 	    $(AR) qcsD $@.$$$$ "$$copies"/*.o && $(emu_publish)
 
--include $(emu_objects:.o=.d)
+-include $(patsubst %.o,%.d,$(emu_objects) $(call emu_handlers_for,$(emu_widths)))
 
 .DEFAULT_GOAL := $(emu_goal)
 endif

@@ -30,6 +30,12 @@ clear_progress = $(on_terminal) '\033[K'
 
 show_source = $(on_terminal) '\033[K  %.70s\r' '$(<:$(ROOT)/%=%)';
 
+# Start a long recipe with this. The counter also ends if the recipe's shell is killed.
+count_seconds = test ! -t 2 || test "$$TERM" = dumb || { \
+    (n=0; while sleep 1 2>/dev/null && kill -0 $$$$ 2>/dev/null; do \
+        printf >&2 '\033[K  %.60s (%d s)\r' '$(<:$(ROOT)/%=%)' $$((n += 1)); done) >/dev/null & \
+    trap 'kill $$!; printf >&2 "\033[K"' EXIT; };
+
 # Start the recipe of one of the workbook's own C files with this.
 show_progress = $(announce_once) $(show_source)
 announce_once = $(if $(announced),,$(eval announced := yes)\

@@ -20,7 +20,7 @@
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SUFFIXES:
-MAKEFLAGS += --no-print-directory
+MAKEFLAGS += --no-print-directory --no-builtin-rules
 
 include $(dir $(lastword $(MAKEFILE_LIST)))harness.mk
 include $(ROOT)/common/make/architecture.mk

@@ -87,20 +87,27 @@ static PtxModule *parse(EmuDevice *device, const char *text)
     return ptx;
 }
 
-// With the widest vectors that the processor has, up to a limit.
+// The library has only some widths: see emu.mk.
+#pragma weak emu_run_threaded_16
+#pragma weak emu_run_threaded_32
+#pragma weak emu_run_threaded_64
+
+// With the widest vectors that the processor and the program have, up to a limit.
 static EmuIsa isa_for(uint32_t most_bytes)
 {
 #ifdef __x86_64__
     __builtin_cpu_init();
     const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
                           __builtin_cpu_supports("bmi2");
-    if (most_bytes >= 64 && has_avx2 && __builtin_cpu_supports("avx512dq") &&
+    if (most_bytes >= 64 && emu_run_threaded_64 && has_avx2 && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512vl"))
         return (EmuIsa){emu_decode, emu_run_threaded_64};
-    if (most_bytes >= 32 && has_avx2)
+    if (most_bytes >= 32 && emu_run_threaded_32 && has_avx2)
         return (EmuIsa){emu_decode, emu_run_threaded_32};
 #endif
-    return (EmuIsa){emu_decode, most_bytes >= 16 ? emu_run_threaded_16 : emu_interpret};
+    if (most_bytes >= 16 && emu_run_threaded_16)
+        return (EmuIsa){emu_decode, emu_run_threaded_16};
+    return (EmuIsa){emu_decode, emu_interpret};
 }
 
 EmuModule *emu_module_load(EmuDevice *device, const char *text, EmuIsManaged *is_managed,

@@ -98,7 +98,7 @@ class Toolchain:
     def __init__(self) -> None:
         # The job server of a make that started us is not ours to use.
         environment = {k: v for k, v in os.environ.items() if k not in ("MAKEFLAGS", "MFLAGS")}
-        make = ["make", "-s", f"-j{len(os.sched_getaffinity(0))}", "-C", str(EMU_DIR)]
+        make = ["make", "-rs", f"-j{len(os.sched_getaffinity(0))}", "-C", str(EMU_DIR)]
         with ExitStack() as turn:
             with waiting("another emurun is building the emulator"):
                 turn.enter_context(locked(EMU_DIR))
@@ -156,6 +156,9 @@ class Toolchain:
         folder.mkdir(exist_ok=True)
         objects, warnings = [], ""
         for number, source in enumerate(sources):
+            if source.suffix == ".o":
+                objects.append(str(source))
+                continue
             target = folder / f"{number}.o"
             command = [
                 *self._compiler(source, variant, architecture),
@@ -166,6 +169,13 @@ class Toolchain:
             warnings += self._compile(command, target)
             objects.append(str(target))
         path = folder / sources[0].stem
+        return Program(path, warnings + self._link(objects, path))
+
+    def _link(self, objects: Sequence[str], path: Path) -> str:
+        """Returns the linker's warnings."""
         libraries = self._words("EMU_WATCH_LDFLAGS", "EMU_LDLIBS", "CUDA_LIBS")
-        warnings += run_tool([*self._words("CXX"), *objects, *libraries, "-o", str(path)])
-        return Program(path, warnings)
+        command = [*self._words("CXX"), *objects, *libraries, "-o", str(path)]
+        try:
+            return run_tool([*command, *self._words("EMU_QUICK_LDFLAGS")])
+        except BuildError:
+            return run_tool(command)

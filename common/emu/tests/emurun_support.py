@@ -1,5 +1,6 @@
 """How the emulator's tests run emurun and read what it says."""
 
+import hashlib
 import os
 import re
 import subprocess
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 TESTS = Path(__file__).resolve().parent
 EMURUN = TESTS.parents[1] / "emurun"
+BUILD = Path(os.environ.get("BUILD", TESTS.parents[2] / ".build"))
 FINDING = re.compile(r"^(\S+):(\d+): (error|warning): ([a-z-]+): (.*)$", re.MULTILINE)
 
 
@@ -30,6 +32,24 @@ def emurun(*arguments, cwd=TESTS, typed="", **environment):
         timeout=600,
         check=False,
     )
+
+
+def kept_source(name, text):
+    """A file at a path that its text decides, so that emurun keeps its objects for next time."""
+    path = BUILD / "emu/tests/sources" / hashlib.sha256(text.encode()).hexdigest()[:16] / name
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.write_text(text)
+        draft.replace(path)
+    return path
+
+
+def without_expected_warning(program, said):
+    """runtime_api.cu shows that a fill keeps only the low byte of its value, and is told so."""
+    rest, count = re.subn(r".*: warning: .* of the value 427\n.*: note: .*\n\n?", "", said)
+    assert count == int(program.stem == "runtime_api"), said
+    return rest
 
 
 def architecture_of(source):

@@ -3,13 +3,12 @@
 `make -C common/emu record`, on a GPU, rewrites the expected output.
 """
 
-import re
 import shutil
 import subprocess
 
 import pytest
 
-from emu.tests.emurun_support import TESTS, architecture_of, emurun
+from emu.tests.emurun_support import TESTS, architecture_of, emurun, without_expected_warning
 
 PROGRAMS = sorted((TESTS / "conformance").glob("*.cu"))
 each_program = pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.stem)
@@ -38,10 +37,7 @@ def test_on_the_emulator(program, build):
 
     assert_as_recorded(program, done)
     after_the_build = done.stderr.partition("emurun: device: CPU emulator\n")[2]
-    # This one shows that a fill keeps only the low byte of its value, which earns a warning.
-    warnings = 1 if program.stem == "runtime_api" else 0
-    rest, count = re.subn(r".*: warning: .* of the value 427\n.*: note: .*\n", "", after_the_build)
-    assert (rest, count) == ("emurun: no errors found\n", warnings)
+    assert without_expected_warning(program, after_the_build) == "emurun: no errors found\n"
 
 
 @each_program

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from emu.tests.emurun_support import TESTS, emurun, findings_in
+from emu.tests.emurun_support import TESTS, emurun, findings_in, kept_source
 
 MAIN = """\
 #include <stdio.h>
@@ -146,12 +146,8 @@ int main()
         (["-DSUM=misspelt"], 2, "", '"misspelt" is undefined'),
     ],
 )
-def test_device_is_the_oldest_that_will_do_or_the_one_named(
-    tmp_path, options, status, output, said
-):
-    (tmp_path / "later.cu").write_text(LATER)
-
-    done = emurun("--only", "optimised", *options, "later.cu", cwd=tmp_path)
+def test_device_is_the_oldest_that_will_do_or_the_one_named(options, status, output, said):
+    done = emurun("--only", "optimised", *options, kept_source("later.cu", LATER))
 
     assert (done.returncode, done.stdout) == (status, output), done.stderr
     assert said in done.stderr

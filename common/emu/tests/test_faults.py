@@ -4,12 +4,11 @@ nvcc takes seconds to start on even an empty file, so the programs are compiled 
 in a namespace of its own, and an argument picks one.
 """
 
-import os
 import re
 
 import pytest
 
-from emu.tests.emurun_support import TESTS, emurun, findings_in
+from emu.tests.emurun_support import TESTS, emurun, findings_in, kept_source
 
 PROGRAMS = sorted((TESTS / "faults").glob("*.cu"))
 each_program = pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.stem)
@@ -30,12 +29,7 @@ def bundle_text():
 
 @pytest.fixture(scope="module")
 def bundle():
-    """Its path is fixed, so that emurun can keep its objects from one test run to the next."""
-    path = TESTS.parents[2] / ".build/emu/all_faults.cu"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(f".{os.getpid()}")
-    draft.write_text(bundle_text())
-    return draft.replace(path)
+    return kept_source("all_faults.cu", bundle_text())
 
 
 @each_program

@@ -59,12 +59,13 @@ def build():
 @pytest.fixture(scope="module")
 def symbols(build):
     """Each object's source, with each of its symbols' name, class, type and section."""
-    rows = []
+    sources = {}
     for source in (path for path in SOURCES if path.suffix == ".c"):
-        listing = output_of("nm", "--format=sysv", build / source.with_suffix(".o"))
-        table = ([cell.strip() for cell in line.split("|")] for line in listing.splitlines())
-        rows += [(source, row[0], row[2], row[3], row[6]) for row in table if len(row) == 7]
-    return rows
+        widths = list(build.glob(f"{source.with_suffix('')}.v[0-9]*.o"))
+        sources |= dict.fromkeys(map(str, widths or [build / source.with_suffix(".o")]), source)
+    listing = output_of("nm", "--format=sysv", "--print-file-name", *sources)
+    table = (re.split(r" *[|:] *", line, maxsplit=7) for line in listing.splitlines())
+    return [(sources[row[0]], row[1], row[3], row[4], row[7]) for row in table if len(row) == 8]
 
 
 @pytest.mark.parametrize(

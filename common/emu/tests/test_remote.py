@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from emu.launcher.build import Toolchain, Variant
-from emu.tests.emurun_support import TESTS, architecture_of
+from emu.tests.emurun_support import TESTS, architecture_of, without_expected_warning
 
 REMOTE = TESTS / "remote"
 # A client has no options and no counts, and only emurun watches the host's pages.
@@ -68,10 +68,7 @@ def test_client_prints_what_a_card_printed(build, source):
 
     status, output, said = run(build(source, split=True))
 
-    # This one shows that a fill keeps only the low byte of its value, which earns a warning.
-    warnings = 1 if source.stem == "runtime_api" else 0
-    rest, count = re.subn(r".*: warning: .* of the value 427\n.*: note: .*\n\n", "", said)
-    assert (status, output, rest, count) == (0, expected, "", warnings)
+    assert (status, output, without_expected_warning(source, said)) == (0, expected, "")
 
 
 @pytest.mark.parametrize("name", GARBAGE)

@@ -1,22 +1,35 @@
 """The handlers of every vector width do exactly what the reference interpreter does."""
 
 import os
+import platform
+import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from emu.launcher.build import Toolchain, Variant
+from emu.launcher.build import Toolchain, Variant, run_tool
 from emu.tests import random_kernels
+from emu.tests.emurun_support import TESTS, kept_source
 
 KERNELS = 100
+
+
+def other_widths():
+    """The objects of the handlers that this machine's library goes without."""
+    made = run_tool(["make", "-s", "--no-print-directory", "-C", TESTS / "widths"], stderr=None)
+    return [Path(word) for word in made.split()]
 
 
 @pytest.fixture(scope="module")
 def program(tmp_path_factory):
     folder = tmp_path_factory.mktemp("random")
-    (folder / "random.cu").write_text(random_kernels.program(range(KERNELS)))
+    source = kept_source("random.cu", random_kernels.program(range(KERNELS)))
     # The kernels are PTX already, and this build does not have ptxas optimise them.
-    return Toolchain().build([folder / "random.cu"], [], Variant.DEBUG, folder).path
+    program = Toolchain().build([source, *other_widths()], [], Variant.DEBUG, folder).path
+    linked = re.findall(r" T emu_run_threaded_(\d+)$", run_tool(["nm", program]), re.MULTILINE)
+    assert linked == (["16", "32", "64"] if platform.machine() == "x86_64" else ["16"])
+    return program
 
 
 def run(program, vector_bytes, **settings):

@@ -155,6 +155,16 @@ def test_a_build_tells_of_its_progress_and_spares_standard_output(tmp_path):
     assert run(*make, MAKEFLAGS="").stderr == ""
 
 
+def test_a_long_compile_counts_its_seconds_on_a_terminal_alone(tmp_path):
+    slow = tmp_path / "slow"
+    slow.write_text('sleep 1.3; for word; do case $word in *.o.*) : >"$word"; esac; done\n')
+    thrust = f"{tmp_path}/on_demand/scan/thrust_scan.cu.o"
+    make = ["make", "-s", "-C", ROOT / "scan", f"BUILD={tmp_path}", f"cached=sh {slow}", thrust]
+
+    assert re.search(r"thrust_scan.cu \(\d+ s\)\r\033\[K\r\n$", on_terminal(*make)[1])
+    assert run(*make, "--always-make", MAKEFLAGS="").stderr == ""
+
+
 def test_emurun_counts_the_seconds_of_a_long_wait_on_a_terminal_alone(tmp_path):
     source = tmp_path / "slow.c"
     source.write_text("#include <unistd.h>\nint main(void) { usleep(1200000); }\n")

@@ -15,7 +15,7 @@ from ..findings import Finding
 from ..layout import Job
 from .machine import Machine
 from .sources import first_line, without_comments
-from .system_use import hidden_code, system_calls
+from .system_use import NM, hidden_code, system_calls
 
 _LINE_DIRECTIVE = r"(?m)^[^\S\n]*+(?:#|%:)\s*(?:line\b|\d)"
 
@@ -71,7 +71,7 @@ def inspect_build(machine: Machine, job: Job, texts: Mapping[str, str]) -> list[
 
 
 def read_symbols(machine: Machine, objects: Iterable[Path]) -> Symbols:
-    listing = machine.runner.output_of(["nm", "--portability", "--extern-only", *objects])
+    listing = machine.runner.output_of([*NM, "--extern-only", *objects])
     symbols = Symbols()
     for name, kind in re.findall(r"^(\S+) ([A-Za-z])(?: |$)", listing, re.MULTILINE):
         group = symbols.undefined if kind in "Uwv" else symbols.weak if kind in "WVu" else None

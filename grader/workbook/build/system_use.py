@@ -13,6 +13,9 @@ from ..findings import Finding
 from .machine import Machine
 from .sources import first_line
 
+# Told the format, nm does not load the linker's plug-ins, which takes most of its time.
+NM = ("nm", "--portability", "--target=elf64-little")
+
 _FIX = (
     "A graded file only computes. It may use CUDA, printf, memory, clocks, threads and the "
     "C and C++ libraries' algorithms."
@@ -79,7 +82,7 @@ def hidden_code(
     machine: Machine, name: str, text: str, objects: Sequence[Path]
 ) -> Iterator[Finding]:
     """Host code that goes round the C library, or that would run before the driver is confined."""
-    symbols = machine.runner.output_of(["nm", "--portability", *objects])
+    symbols = machine.runner.output_of([*NM, *objects])
     has_resolver = re.search(r"^\S+ i ", symbols, re.MULTILINE)
     if has_resolver or any(b".preinit_array\0" in path.read_bytes() for path in objects):
         line = first_line(text, rf"preinit|ifunc|target_clones|{_ASSEMBLY}")
