@@ -62,6 +62,8 @@ typedef struct {
     bool strict_fences;          // A fence missing on the reading side alone is an error.
     bool profile;                // Count costs per line, for emu_write_profile.
     bool quick;                  // Look for neither races nor never-written values, and say so.
+    bool timing;                 // Record what a prediction of time needs, for emu_write_timing.
+    uint64_t sampling_key;       // Chooses the blocks that stand for the others in that record.
 } EmuOptions;
 
 // Totals since the program began. All but kernel_ms are the same on every machine.
@@ -149,6 +151,11 @@ void emu_leak_check(void);
 
 // Writes the costs counted so far, per kernel and per source line, as one JSON object.
 void emu_write_profile(FILE *out);
+
+// The record of timing holds the work since the last mark; what came before has only warmed the
+// caches. It is one JSON object, which emu/predict/ reads. Both first run whatever is queued.
+void emu_timing_mark(void);
+void emu_write_timing(FILE *out);
 
 #ifdef __cplusplus
 }

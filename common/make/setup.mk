@@ -1,7 +1,7 @@
 # Set-up without root. With nothing missing these targets are quick and need no network.
 #
 #   make setup-check         what `make check` needs: Python, a CUDA toolkit, Criterion
-#   make setup               the same, and the grader's libraries: all that a student needs
+#   make setup               the same, and the grader's libraries and nvdisasm: all that a student needs
 #   make setup-dev           the same, the grader's sandbox, ccache, and the Python tools
 #   make setup-lint          the same, and clang-format and clang-tidy
 #   make doctor              what was found, and the fix for each problem
@@ -34,7 +34,7 @@ setup-check:
 	    $(MAKE) --no-print-directory -f $(ROOT)/common/make/setup.mk compile_commands
 
 setup: setup-check ## fetch what this machine lacks into .deps/
-	@$(SETUP) install libraries
+	@$(SETUP) install libraries nvdisasm
 
 setup-dev: setup ## the same, and the tools of `make test`
 	@$(SETUP) install bubblewrap ccache venv

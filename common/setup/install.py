@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from setup import bubblewrap, ccache, criterion, toolkit, tools
+from setup import bubblewrap, ccache, criterion, nvdisasm, toolkit, tools
 from setup.machine import Machine, find_python, probe, show_version
 from setup.system import DEPS, SetupError, compiler, locked, remove, say
 
@@ -13,6 +13,7 @@ from setup.system import DEPS, SetupError, compiler, locked, remove, say
 PARTS = (
     "python",
     "toolkit",
+    "nvdisasm",
     "criterion",
     "bubblewrap",
     "ccache",
@@ -49,6 +50,7 @@ def missing_parts(machine: Machine, request: Request) -> list[str]:
     is_missing: dict[str, Callable[[], bool]] = {
         "python": lambda: not find_python(),
         "toolkit": lambda: needs_toolkit(machine, request),
+        "nvdisasm": lambda: not nvdisasm.is_present(machine),
         "criterion": lambda: not machine.criterion,
         "bubblewrap": lambda: not bubblewrap.is_present(),
         "ccache": lambda: not ccache.is_present(),
@@ -86,6 +88,7 @@ def fetch_missing(request: Request) -> None:
     fetchers: dict[str, Callable[[], None]] = {
         "python": tools.fetch_python,
         "toolkit": lambda: fetch_toolkit(machine, request),
+        "nvdisasm": nvdisasm.fetch_if_possible,
         "criterion": criterion.fetch,
         "bubblewrap": (
             bubblewrap.fetch if "bubblewrap" in request.forced else bubblewrap.fetch_if_possible

@@ -47,6 +47,8 @@ typedef struct {
 typedef struct {
     const EmuLaunch *launch;
     uint64_t index; // In its grid.
+    double weight;  // How many of the grid's blocks it stands for: 1, unless some are skipped.
+    EmuObserverSet tracers; // Those that trace all its warps. One may join at `block_begin`.
     uint32_t shared_bytes;
     EmuMuted shared_muted;            // Empty when a block begins.
     void *shadows[EMU_MAX_OBSERVERS]; // Each observer's own, by id. NULL until it sets it.
@@ -126,6 +128,8 @@ typedef struct {
 
     // The queue is about to begin or resume a piece of work.
     void (*queue_running)(EmuObserver *self, const EmuDevice *device);
+    // The host has waited for some work, if only for work that had already ended.
+    void (*host_waited)(EmuObserver *self, const EmuDevice *device);
 
     // Global memory, outside kernels. A transfer is published after its bytes have moved.
     void (*allocated)(EmuObserver *self, EmuAllocation *allocation);

@@ -115,7 +115,7 @@ static void start_warp(EmuGrid *grid, EmuBlock *block, uint32_t index)
     EmuWarp *warp = block->warps[index];
     warp->index = index;
     warp->lanes = warp->live = grid->warp_lanes[index];
-    warp->tracers = grid->device->observers.tracing_all;
+    warp->tracers = block->resident.tracers;
     memset(&warp->watch, 0, offsetof(EmuLoopWatch, watched_context));
     warp->watch.patience = EMU_LAPS_BETWEEN_LOOKS;
     warp->split_count = 1;
@@ -154,6 +154,8 @@ EmuBlock *emu_block_start(EmuGrid *grid)
     EmuBlock *block = free_slot(grid);
     block->resident.launch = grid->launch;
     block->resident.index = index;
+    block->resident.weight = 1;
+    block->resident.tracers = grid->device->observers.tracing_all;
     block->resident.shared_bytes = grid->shared_bytes;
     block->resident.shared_muted = (EmuMuted){0};
     block->id[0] = index % size[0];

@@ -110,6 +110,7 @@ void emu_queue_wait(EmuDevice *device, EmuStreamClock clock)
     // First, so that the horizon can advance while the work runs.
     emu_queue_follow(device, &device->queue->host, clock);
     run_within(device, &clock, false);
+    EMU_PUBLISH(device, host_waited, device);
 }
 
 bool emu_queue_query(EmuDevice *device, EmuStreamClock clock)

@@ -36,6 +36,7 @@ typedef struct {
         *client; // Not NULL if the emulator is in a server; the runtime here then runs nothing.
     EmuRuntime runtime;
     EmuObserver *audit; // NULL until the first audit begins.
+    EmuDeviceSpec spec;
     EmuStandardObservers observers;
     struct EmuHostWatch *_Atomic watch;     // NULL unless host code is watched. Set once.
     struct EmuUnwritten *_Atomic unwritten; // Likewise.

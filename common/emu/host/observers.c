@@ -7,6 +7,7 @@
 #include "emu/checks/race/race.h"
 #include "emu/checks/uninit/uninit.h"
 #include "emu/models/profile/profile.h"
+#include "emu/models/timing/timing.h"
 
 EmuStandardObservers emu_standard_observers_attach(EmuDevice *device)
 {
@@ -18,6 +19,7 @@ EmuStandardObservers emu_standard_observers_attach(EmuDevice *device)
     emu_convergence_check_attach(device);
     emu_progress_check_attach(device);
     observers.profile = emu_profile_attach(device);
+    observers.timing = emu_timing_attach(device);
     emu_standard_observers_switch(&observers);
     return observers;
 }
@@ -28,4 +30,5 @@ void emu_standard_observers_switch(const EmuStandardObservers *observers)
     emu_observer_enable(observers->race, !options->quick);
     emu_observer_enable(observers->inflight, !options->quick);
     emu_observer_enable(observers->profile, options->profile);
+    emu_observer_enable(observers->timing, options->timing);
 }

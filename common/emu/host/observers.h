@@ -6,7 +6,7 @@
 
 // Those that are switched or asked for something later. The device owns them all.
 typedef struct {
-    EmuObserver *race, *inflight, *uninit, *profile;
+    EmuObserver *race, *inflight, *uninit, *profile, *timing;
 } EmuStandardObservers;
 
 // Subscribes them, switched as for the device's options.

@@ -13,6 +13,7 @@
 #include "emu/host/unwritten.h"
 #include "emu/host/watch.h"
 #include "emu/models/profile/profile.h"
+#include "emu/models/timing/timing.h"
 
 enum { EXIT_USAGE = 2 };
 
@@ -87,11 +88,18 @@ static void read_twin_resources(EmuRuntime *runtime)
 
 static const EmuDeviceSpec *wanted_spec(void)
 {
+    enum { MOST_MULTIPROCESSORS = 1024 };
     const uint64_t named = number_setting("EMU_ARCHITECTURE");
     if (named && (uint64_t)emu_spec_for((int)named)->architecture != named)
         refuse_setting("EMU_ARCHITECTURE", "is not emulated", "write 75, 80 or 90");
+    EmuDeviceSpec *spec = &emu_process.spec;
     const int architecture = named ? (int)named : emu_process.client_architecture;
-    return architecture ? emu_spec_for(architecture) : emu_modules_spec(&emu_process.runtime);
+    *spec = *(architecture ? emu_spec_for(architecture) : emu_modules_spec(&emu_process.runtime));
+    const uint64_t multiprocessors = number_setting("EMU_MULTIPROCESSORS");
+    if (multiprocessors > MOST_MULTIPROCESSORS)
+        refuse_setting("EMU_MULTIPROCESSORS", "is too many", "the most is 1024");
+    spec->sm_count = multiprocessors ? multiprocessors : spec->sm_count;
+    return spec;
 }
 
 static void start_emulator(void)
@@ -110,6 +118,7 @@ static void start_emulator(void)
         .strict_fences = number_setting("EMU_STRICT_FENCES") != 0,
         .profile = getenv("EMU_PROFILE") != NULL,
         .quick = number_setting("EMU_QUICK") != 0,
+        .timing = getenv("EMU_TIMING") != NULL,
     });
     emu_signals_install();
     if (number_setting("EMU_WATCH_HOST")) {
@@ -256,12 +265,34 @@ void emu_write_profile(FILE *out)
     emu_end_turn(thread);
 }
 
-static void write_profile(const char *path)
+void emu_timing_mark(void)
 {
+    if (!emu_is_here())
+        return;
+    EmuHostThread *thread = emu_take_turn();
+    emu_timing_forget(emu_process.observers.timing);
+    emu_end_turn(thread);
+}
+
+void emu_write_timing(FILE *out)
+{
+    if (!emu_is_here())
+        return;
+    EmuHostThread *thread = emu_take_turn();
+    emu_timing_write(emu_process.observers.timing, out);
+    emu_end_turn(thread);
+}
+
+// To the file that the setting names, if it is set.
+static void write_file(const char *setting, void (*write_to)(FILE *))
+{
+    const char *path = getenv(setting);
+    if (!path)
+        return;
     FILE *out = fopen(path, "w");
     if (!out)
-        refuse_setting("EMU_PROFILE", "cannot be written", strerror(errno));
-    emu_write_profile(out);
+        refuse_setting(setting, "cannot be written", strerror(errno));
+    write_to(out);
     fclose(out);
 }
 
@@ -277,9 +308,8 @@ __attribute__((destructor)) static void finish(void)
     // A program that gives up halfway is not expected to tidy up.
     if (emu_process.exit_status == EXIT_SUCCESS && number_setting("EMU_LEAKS_AT_EXIT"))
         emu_leaks_report_unreachable(device);
-    const char *profile_path = getenv("EMU_PROFILE");
-    if (profile_path)
-        write_profile(profile_path);
+    write_file("EMU_PROFILE", emu_write_profile);
+    write_file("EMU_TIMING", emu_write_timing);
     emu_end_turn(thread);
     if (emu_process.exit_status == EXIT_SUCCESS && emu_findings_printed_error(device->findings)) {
         fflush(NULL);

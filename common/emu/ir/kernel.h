@@ -49,4 +49,7 @@ void emu_module_free(EmuModule *module);
 // frees it.
 char *emu_plain_name(const char *mangled);
 
+// The same with its template arguments, if they are short: "transpose<32>".
+char *emu_instance_name(const char *mangled);
+
 #endif

@@ -4,7 +4,7 @@
 // From the C++ runtime, which every CUDA program links.
 char *__cxa_demangle(const char *mangled, char *buffer, size_t *length, int *status);
 
-char *emu_plain_name(const char *mangled)
+static char *name_of(const char *mangled, size_t most_argument_bytes)
 {
     char *full = strncmp(mangled, "_Z", 2) == 0 ? __cxa_demangle(mangled, NULL, NULL, NULL) : NULL;
     if (!full)
@@ -21,7 +21,22 @@ char *emu_plain_name(const char *mangled)
         }
         depth -= strchr(">)]}", *c) != NULL;
     }
+    char *close = end;
+    for (depth = 0; *close == '<' || (depth && *close); close++)
+        depth += (*close == '<') - (*close == '>');
+    end = (size_t)(close - end) <= most_argument_bytes ? close : end;
     *end = '\0';
     memmove(full, start, end - start + 1);
     return full;
+}
+
+char *emu_plain_name(const char *mangled)
+{
+    return name_of(mangled, 0);
+}
+
+char *emu_instance_name(const char *mangled)
+{
+    enum { MOST_ARGUMENT_BYTES = 48 }; // A library's run to thousands.
+    return name_of(mangled, MOST_ARGUMENT_BYTES);
 }

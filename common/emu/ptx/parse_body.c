@@ -80,6 +80,7 @@ static void add_instruction(PtxParser *parser, uint32_t scope, PtxInstruction in
         ptx_fail(&parser->lexer, parser->lexer.token.text.start,
                  "more than %d instructions in one function", PTX_MAX_INSTRUCTIONS);
     instruction.location = parser->location;
+    instruction.text_line = parser->lines_before + 1;
     EMU_PUSH(parser->instructions, instruction);
     EMU_PUSH(parser->instruction_scopes, scope);
 }
@@ -137,6 +138,8 @@ static void parse_label(PtxParser *parser, uint32_t scope, EmuText name)
 static void parse_statement(PtxParser *parser, uint32_t scope)
 {
     PtxLexer *lexer = &parser->lexer;
+    for (; parser->counted < lexer->token.text.start; parser->counted++)
+        parser->lines_before += *parser->counted == '\n';
     if (lexer->token.kind == PTX_TOKEN_WORD) {
         const EmuText word = ptx_advance(lexer);
         if (ptx_accept(lexer, ":"))

@@ -287,7 +287,9 @@ PtxModule *ptx_parse(const char *text, PtxError *error)
     PtxParser parser = {
         .lexer = {.source = text, .next = text, .error = error},
         .module = emu_zeroed(1, sizeof(PtxModule)),
+        .counted = text,
     };
+    parser.module->text = emu_arena_string(&parser.module->arena, emu_text(text));
     const bool parsed = parse_or_fail(&parser);
     free(parser.latest_locations.slots);
     free(parser.operands.items);

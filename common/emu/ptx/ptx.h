@@ -91,7 +91,8 @@ typedef struct {
     PtxOperand guard;
     PtxOperand *operands;
     uint32_t operand_count;
-    uint32_t location; // Index into the module's locations.
+    uint32_t location;  // Index into the module's locations.
+    uint32_t text_line; // In the PTX itself, from 1.
 } PtxInstruction;
 
 // A source line. Location 0 is "unknown", and ends every chain of callers.
@@ -133,6 +134,7 @@ typedef struct {
 } PtxFunction;
 
 typedef struct {
+    const char *text;
     int target;    // 75 for sm_75.
     bool is_debug; // Compiled with -G.
     EMU_ARRAY(PtxVariable) variables;
@@ -149,7 +151,7 @@ typedef struct {
     char excerpt[256]; // Two lines: the text, and a caret under the place.
 } PtxError;
 
-// Returns NULL and fills `error` if the text is not PTX. The module does not refer to `text`.
+// Returns NULL and fills `error` if the text is not PTX. The module keeps a copy of it.
 PtxModule *ptx_parse(const char *text, PtxError *error);
 void ptx_free(PtxModule *module);
 

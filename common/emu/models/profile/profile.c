@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "emu/base/json.h"
 #include "emu/device/executor.h"
 #include "emu/device/transactions.h"
 
@@ -173,22 +174,10 @@ EmuObserver *emu_profile_attach(EmuDevice *device)
     return &profile->observer;
 }
 
-static void write_string(FILE *out, const char *text)
-{
-    fputc('"', out);
-    for (; text && *text; text++) {
-        if (*text == '"' || *text == '\\' || (unsigned char)*text < ' ')
-            fprintf(out, "\\u%04x", (unsigned)*text);
-        else
-            fputc(*text, out);
-    }
-    fputc('"', out);
-}
-
 static void write_line(FILE *out, const Line *line)
 {
     fputs("    {\"file\": ", out);
-    write_string(out, line->place.file);
+    emu_json_string(out, line->place.file);
     fprintf(out, ", \"line\": %d, \"toolkit\": %s, \"counts\": {", line->place.line,
             emu_is_toolkit_file(line->place.file) ? "true" : "false");
     const char *separator = "";
@@ -208,7 +197,9 @@ void emu_profile_write(const EmuObserver *observer, FILE *out)
     for (size_t k = 0; profile && k < profile->kernels.count; k++) {
         const Kernel *kernel = profile->kernels.items[k];
         fprintf(out, "%s\n  {\"name\": ", k ? "," : "");
-        write_string(out, emu_kernel_info(kernel->kernel)->name);
+        char *name = emu_instance_name(kernel->kernel->function->ptx->name);
+        emu_json_string(out, name);
+        free(name);
         fprintf(out,
                 ", \"launches\": %" PRIu64 ", \"blocks\": %" PRIu64 ", \"threads\": %" PRIu64
                 ", \"lines\": [",
