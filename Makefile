@@ -6,6 +6,7 @@ MAKEFLAGS += --no-print-directory
 include common/make/setup.mk
 include common/make/lint.mk
 include common/make/update.mk
+include common/emu/predict/calibrate.mk
 
 # Any directory whose Makefile includes the shared rules is an exercise, named after the directory.
 EXERCISE_DIRS := $(patsubst %/Makefile,%,$(shell grep -ls 'make/exercise.mk' */Makefile */*/Makefile))

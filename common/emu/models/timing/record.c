@@ -10,8 +10,8 @@ enum { MOST_OPERATIONS = 20000 };
 
 static const char *const tally_names[TALLY_COUNT] = {
     "shared_requests", "shared_passes", "shared_ideal_passes", "global_requests", "sectors",
-    "ideal_sectors",   "lines",         "other_requests",      "other_passes",    "atomic_lanes",
-    "atomic_passes",   "collisions",
+    "ideal_sectors",   "lines",         "bank_passes",         "other_requests",  "other_passes",
+    "atomic_lanes",    "atomic_passes", "collisions",
 };
 static const char *const histogram_names[HISTOGRAM_COUNT] = {"l1_data", "l1_wait", "l2_data",
                                                              "l2_wait"};
@@ -137,15 +137,26 @@ static void write_blocks(FILE *out, const LaunchState *launch)
         fprintf(out, "%s[%.0f, %.0f]", separator, launch->bins[i].sum, launch->bins[i].most);
         separator = ", ";
     }
-    double sum = 0, squares = 0, most = 0;
-    for (int i = 0; launch->atomic_passes && i < ATOMIC_LINES; i++) {
-        const double passes = launch->atomic_passes[i];
-        sum += passes;
-        squares += passes * passes;
-        most = passes > most ? passes : most;
+    fputc(']', out);
+}
+
+// The passes that the busiest sector and the busiest line take, and how many equally busy lines
+// would collide as often as these do.
+static void write_contention(FILE *out, const double *passes)
+{
+    double sum = 0, squares = 0, sector_most = 0, line_most = 0;
+    for (int first = 0; first < ATOMIC_SECTORS; first += 4) {
+        double line = 0;
+        for (int i = first; i < first + 4; i++) {
+            line += passes[i];
+            sector_most = passes[i] > sector_most ? passes[i] : sector_most;
+        }
+        sum += line;
+        squares += line * line;
+        line_most = line > line_most ? line : line_most;
     }
-    fprintf(out, "], \"hottest_line\": %.0f, \"atomic_lines\": %.0f", most,
-            squares ? sum * sum / squares : 0);
+    fprintf(out, ", \"contention\": [%.0f, %.0f, %.0f]", sector_most, line_most,
+            sum * sum / squares);
 }
 
 static uint32_t number_of(Timing *timing, const EmuKernel *kernel)
@@ -171,6 +182,8 @@ void timing_record_launch(Timing *timing, const LaunchState *state)
     fprintf(out, ", \"dynamic_shared_bytes\": %u, \"cooperative\": %s",
             launch->dynamic_shared_bytes, launch->cooperative ? "true" : "false");
     write_blocks(out, state);
+    if (state->atomic_passes)
+        write_contention(out, state->atomic_passes);
     write_sites(timing, out, state);
     fputc('}', out);
 }

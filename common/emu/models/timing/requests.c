@@ -174,19 +174,19 @@ static void add_global_atomic(const EmuAccess *access, const BlockState *state, 
 {
     LaunchState *launch = state->launch;
     if (!launch->atomic_passes)
-        launch->atomic_passes = emu_zeroed(ATOMIC_LINES, sizeof(double));
+        launch->atomic_passes = emu_zeroed(ATOMIC_SECTORS, sizeof(double));
     Pieces words, sectors;
     find_pieces(access, WORD_SHIFT, &words);
     find_pieces(access, SECTOR_SHIFT, &sectors);
-    const uint64_t salt = access->allocation->address * 0x9E3779B97F4A7C15u >> 40;
+    const uint64_t salt = access->allocation->address * 0x9E3779B97F4A7C15u >> 40 << 2;
     uint32_t collisions = 0;
     for (uint32_t i = 0; i < sectors.count; i++) {
         uint32_t passes = 1;
         for (uint32_t k = 0; sectors.lanes[i] > 1 && k < words.count; k++)
             if (words.numbers[k] >> (SECTOR_SHIFT - WORD_SHIFT) == sectors.numbers[i])
                 passes = words.lanes[k] > passes ? words.lanes[k] : passes;
-        const uint64_t line = salt + (sectors.numbers[i] >> (LINE_SHIFT - SECTOR_SHIFT));
-        launch->atomic_passes[line % ATOMIC_LINES] += state->trace_weight * passes;
+        launch->atomic_passes[(salt + sectors.numbers[i]) % ATOMIC_SECTORS] +=
+            state->trace_weight * passes;
         traffic->tallies[ATOMIC_PASSES] += state->trace_weight * passes;
         collisions = passes > collisions ? passes : collisions;
     }
@@ -225,6 +225,7 @@ static void tally(const EmuAccess *access, const BlockState *state, Traffic *tra
         tallies[SECTORS] += weight * sectors.actual;
         tallies[IDEAL_SECTORS] += weight * sectors.ideal;
         tallies[LINES] += weight * count_pieces(access, LINE_SHIFT);
+        tallies[BANK_PASSES] += weight * emu_count_wavefronts(access).actual;
     }
     if (access->kind != EMU_ATOMIC)
         return;

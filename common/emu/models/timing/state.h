@@ -9,7 +9,7 @@
 enum {
     COST_BINS = 256,
     L1_ENTRIES = 1 << 18,
-    ATOMIC_LINES = 1 << 14,
+    ATOMIC_SECTORS = 1 << 16,
     REMEMBERED_OPERATIONS = 32,
 };
 
@@ -22,6 +22,7 @@ typedef enum {
     SECTORS,
     IDEAL_SECTORS,
     LINES,
+    BANK_PASSES,    // L1 has the banks of shared memory.
     OTHER_REQUESTS, // To constant and local memory.
     OTHER_PASSES,
     ATOMIC_LANES,
@@ -71,7 +72,7 @@ typedef struct {
     EMU_ARRAY(SiteCounts) sites;
     EMU_ARRAY(Footprint) footprints;
     EMU_ARRAY(struct BlockState *) resident;
-    double *atomic_passes; // By a hash of the line; NULL until there is one.
+    double *atomic_passes; // By a hash of the sector; NULL until there is one.
 
     // Of the blocks that have ended, weighted.
     double ended, rounds, instructions, traced_instructions;
