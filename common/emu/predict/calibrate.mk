@@ -1,7 +1,7 @@
 # make calibrate [CARD=NAME|FILE]: measures this machine's GPU, and writes its card file.
 
 calibration := $(ROOT)/common/emu/predict/calibration
-calibration_programs := $(addprefix $(BUILD)/calibration/,calls pipes memory)
+calibration_programs := $(addprefix $(BUILD)/calibration/,calls pipes tensor memory)
 
 export CARD
 

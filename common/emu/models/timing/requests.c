@@ -127,8 +127,9 @@ static void use_l2(Timing *timing, const EmuAccess *access, Traffic *traffic, ui
         traffic->ages[L2_DATA][ages.of_data] += block->weight;
         oldest = ages.of_wait > oldest ? ages.of_wait : oldest;
         first_touches += ages.of_data >= AGE_EARLIER;
-        dirtied += writes && !use->dirty;
-        *use = (Use){launch->first_block + block->index, round, use->dirty || writes,
+        const bool was_dirty = use->dirty && ages.of_data < AGE_EARLIER;
+        dirtied += writes && !was_dirty;
+        *use = (Use){launch->first_block + block->index, round, was_dirty || writes,
                      writes ? 0 : ages.of_wait};
     }
     traffic->ages[L2_WAIT][oldest] += block->weight;
@@ -271,8 +272,7 @@ void timing_on_local_access(EmuObserver *self, const EmuAccess *access)
     tallies[OTHER_PASSES] += state->trace_weight * count_pieces(&by_depth, WORD_SHIFT);
 }
 
-void timing_touch(Timing *timing, EmuAllocation *allocation, size_t offset, size_t bytes,
-                  bool writes)
+void timing_touch(Timing *timing, EmuAllocation *allocation, size_t offset, size_t bytes)
 {
     const size_t kept = bytes < LARGEST_CACHE_BYTES ? bytes : LARGEST_CACHE_BYTES;
     const size_t first = (offset + bytes - kept) / BURST_BYTES;
@@ -282,6 +282,6 @@ void timing_touch(Timing *timing, EmuAllocation *allocation, size_t offset, size
     Stretch *stretch = &history->stretches.items[index];
     Use *uses = uses_of(timing, allocation) + first;
     for (size_t i = 0; i < count; i++)
-        uses[i] = (Use){stretch->first_block + i / BURSTS_PER_COPY_BLOCK, .dirty = writes};
+        uses[i] = (Use){.block = stretch->first_block + i / BURSTS_PER_COPY_BLOCK};
     stretch->bursts_after = history->bursts += (double)count;
 }

@@ -41,7 +41,7 @@ typedef enum {
 
 typedef struct {
     double tallies[TALLY_COUNT];
-    double dirtied; // Bursts that were clean when it wrote them.
+    double dirtied; // Bursts that it was the first in the launch to write.
     uint32_t footprint;
     double ages[HISTOGRAM_COUNT][AGE_COUNT];
 } Traffic;
@@ -149,8 +149,7 @@ void timing_free_block(BlockState *block);
 void timing_on_access(EmuObserver *self, const EmuAccess *access);
 void timing_on_local_access(EmuObserver *self, const EmuAccess *access);
 // A copy or a fill leaves these bytes in L2.
-void timing_touch(Timing *timing, EmuAllocation *allocation, size_t offset, size_t bytes,
-                  bool writes);
+void timing_touch(Timing *timing, EmuAllocation *allocation, size_t offset, size_t bytes);
 
 // record.c
 void timing_record_launch(Timing *timing, const LaunchState *launch);

@@ -65,9 +65,9 @@ static void on_transfer(EmuObserver *self, const EmuTransfer *transfer)
     if (transfer->is_free)
         return;
     if (on_device(transfer->from))
-        timing_touch(timing, transfer->from, transfer->from_offset, transfer->bytes, false);
+        timing_touch(timing, transfer->from, transfer->from_offset, transfer->bytes);
     if (on_device(transfer->to))
-        timing_touch(timing, transfer->to, transfer->to_offset, transfer->bytes, true);
+        timing_touch(timing, transfer->to, transfer->to_offset, transfer->bytes);
     if (timing->copy.operation != transfer->operation) {
         timing_close_copy(timing);
         timing->copy = (OpenCopy){transfer->operation, direction_of(transfer),

@@ -92,6 +92,12 @@ template <typename Work> static double device_us(Work work)
     return us;
 }
 
+static inline double measure_clock_mhz(void)
+{
+    enum { CYCLES = 20000000 };
+    return CYCLES / device_us([] { hold<<<1, 1>>>(CYCLES); });
+}
+
 // A kernel that times itself leaves its cycles here.
 static __device__ long long d_cycles;
 

@@ -218,9 +218,8 @@ static void measure_scattered(void)
 
 int main(void)
 {
-    enum { HELD_CYCLES = 20000000 };
     multiprocessors = attribute(cudaDevAttrMultiProcessorCount);
-    clock_mhz = HELD_CYCLES / device_us([] { hold<<<1, 1>>>(HELD_CYCLES); });
+    clock_mhz = measure_clock_mhz();
     d_far = (char *)zeroed(FAR_BYTES);
     d_sink = (unsigned *)zeroed(sizeof *d_sink);
     measure_latencies();

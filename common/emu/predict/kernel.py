@@ -1,0 +1,87 @@
+"""Puts the parts of the model together, for the launches of one kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from emu.predict.card import Card
+from emu.predict.demand import Demand, DemandBuilder, Key
+from emu.predict.duration import Duration, Waves, duration_of
+from emu.predict.flow import flow_of
+from emu.predict.frequencies import Estimator
+from emu.predict.machine_code import MachineCode
+from emu.predict.occupancy import occupancy_of
+from emu.predict.record import Kernel, Launch
+from emu.predict.results import Occupancy
+from emu.predict.traffic import Traffic
+from emu.predict.tuning import TUNING
+from emu.predict.waits import Walk
+
+INSTRUCTION_BYTES = 16
+
+
+@dataclass(frozen=True)
+class Change:
+    """A what-if, beyond what a changed launch can say."""
+
+    scale: Callable[[Key], float] | None = None  # Of each demand and wait.
+    blocks_per_sm: int = 0
+    even: bool = False
+    spills: bool = True
+
+
+@dataclass(frozen=True)
+class Outcome:
+    launch: Launch
+    duration: Duration
+    occupancy: Occupancy
+    demand: Demand
+    dram_bytes: float
+
+
+class KernelModel:
+    def __init__(self, kernel: Kernel, code: MachineCode, card: Card, *, warm: bool) -> None:
+        self.kernel, self.code, self.card, self.warm = kernel, code, card, warm
+        self.estimator = Estimator(flow_of(code), kernel)
+
+    def fixed_us(self, instructions: int) -> float:
+        """From cold caches, the parameters and the code come from DRAM."""
+        figures = self.card.figures
+        trips = TUNING.cold_trips + TUNING.trips_per_kib * instructions * INSTRUCTION_BYTES / 1024
+        trip = figures.l2_latency if self.warm else figures.dram_latency
+        return figures.launch_us + trips * trip / figures.clock_mhz
+
+    def shares_out_work(self, launch: Launch, occupancy: Occupancy) -> bool:
+        """Resident blocks that take tickets or wait for each other. The emulator lets the first
+        run on alone, so its counts say nothing of how even they would be on a card."""
+        if launch.blocks > occupancy.blocks_per_sm * self.card.limits.multiprocessors:
+            return False
+        return any(
+            site.global_requests > launch.blocks
+            and self.kernel.opcodes[line].startswith(("atom", "ld.volatile", "ld.acquire"))
+            for line, site in launch.sites.items()
+        )
+
+    def run(self, launch: Launch, change: Change = Change()) -> Outcome:  # noqa: B008
+        occupancy = occupancy_of(launch, self.code, self.card.limits, self.kernel.name)
+        if change.blocks_per_sm:
+            occupancy = replace(occupancy, blocks_per_sm=change.blocks_per_sm)
+        frequencies = self.estimator.estimate(launch)
+        if not change.spills:
+            frequencies = {block.without_stack(): runs for block, runs in frequencies.items()}
+        traffic = Traffic(launch, self.kernel, occupancy, self.card, warm=self.warm)
+        stack_bytes = self.code.stack_bytes * launch.threads * occupancy.blocks_per_sm
+        demand = DemandBuilder(frequencies, traffic, stack_bytes).build()
+        busy, waits = demand.busy, Walk(frequencies, demand.latencies, self.card.figures).run()
+        if change.scale:
+            busy = {key: cycles * change.scale(key) for key, cycles in busy.items()}
+            waits = {key: cycles * change.scale(key) for key, cycles in waits.items()}
+        used = sum(len(block.instructions) for block, runs in frequencies.items() if runs.executions)
+        duration = duration_of(
+            Waves(launch, busy, waits, self.card),
+            occupancy.blocks_per_sm,
+            self.fixed_us(used),
+            even=change.even or self.shares_out_work(launch, occupancy),
+        )
+        return Outcome(launch, duration, occupancy, demand, traffic.dram_bytes)
