@@ -106,6 +106,10 @@ class Toolchain:
             text = run_tool([*make, "-f", "launcher/settings.mk", "settings"], environment, None)
         self._settings = dict(re.findall(r"^([A-Z_]+)=(.*)$", text, re.MULTILINE))
 
+    @property
+    def nvcc(self) -> str:
+        return self._words("NVCC")[0]
+
     def _words(self, *names: str) -> list[str]:
         return [word for name in names for word in shlex.split(self._settings[name])]
 

@@ -17,6 +17,9 @@ from pathlib import Path
 from emu.launcher import findings
 from emu.launcher.build import ARCHITECTURES, SUFFIXES, BuildError, Program, Toolchain, Variant
 from emu.launcher.progress import waiting
+from emu.predict.card import Card, load_card
+from emu.predict.results import PredictionError
+from emu.predict.tools import find_tools
 
 EXIT_FINDINGS = 1
 EXIT_NOT_BUILT = 2
@@ -80,6 +83,23 @@ def whole_number(text: str) -> int:
     return int(text)
 
 
+def card_named(text: str) -> Card:
+    try:
+        return load_card(text)
+    except PredictionError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
+def suit_card(options: argparse.Namespace, parser: argparse.ArgumentParser) -> None:
+    """A prediction is of the optimised build, compiled as it would be for that card."""
+    latest = options.predict.emulated_architecture
+    if options.gpu or options.only == "debug":
+        parser.error("--predict needs the emulator and the optimised build")
+    if options.arch and int(options.arch[3:5]) > latest:
+        parser.error(f"{options.predict.name} cannot run code for {options.arch}")
+    options.only, options.arch = "optimised", options.arch or f"sm_{latest}"
+
+
 def parse_arguments(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="emurun",
@@ -97,6 +117,7 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     add("--strict-fences", action="store_true", help="a reader's missing fence is an error")
     add("--quick", action="store_true", help="faster: skip races and never-written values")
     add("--profile", type=Path, metavar="JSON", help="write costs per source line to this file")
+    add("--predict", type=card_named, metavar="CARD", help="times on this card: h100, or a file")
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--only", choices=["debug", "optimised"], help="run just this build")
     choice.add_argument("--gpu", action="store_true", help="run on the GPU instead, unchecked")
@@ -105,6 +126,8 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     options.arguments = words[split + 1 :]
     if options.profile and (options.gpu or not os.access(options.profile.parent, os.W_OK)):
         parser.error("--profile needs the emulator, and a directory that can be written")
+    if options.predict:
+        suit_card(options, parser)
     return options
 
 
@@ -123,9 +146,10 @@ def build_for(
         return {variant: next(programs) for variant in variants}
 
 
-def build_all(options: argparse.Namespace, folder: Path) -> tuple[str, dict[Variant, Program]]:
+def build_all(
+    toolchain: Toolchain, options: argparse.Namespace, folder: Path
+) -> tuple[str, dict[Variant, Program]]:
     """If no device will do, the errors are the latest's, where no feature is missing."""
-    toolchain = Toolchain()
     *older, latest = [NAMED_ARCHITECTURES[options.arch]] if options.arch else ARCHITECTURES
     for architecture in older:
         try:
@@ -143,6 +167,10 @@ def input_to_replay(sources: list[Path]) -> bytes | None:
     if sys.stdin.isatty():
         say("type all of the program's input now, then Ctrl-D")
     return sys.stdin.buffer.read()
+
+
+def timing_record(program: Program) -> Path:
+    return program.path.parent / "timing.json"
 
 
 def run(program: Program, options: argparse.Namespace, typed: bytes | None, *, shown: bool) -> Run:
@@ -163,6 +191,8 @@ def run(program: Program, options: argparse.Namespace, typed: bytes | None, *, s
     settings["EMU_RESOURCES"] = str(twin) if twin.exists() and twin != program.path else ""
     if options.profile:
         settings["EMU_PROFILE"] = str(options.profile.resolve())
+    if options.predict:
+        settings |= {"EMU_TIMING": str(timing_record(program)), **options.predict.environment}
     done = subprocess.run(
         [program.path, *options.arguments],
         env={**os.environ, **({"LAB_DEVICE": "gpu"} if options.gpu else settings)},
@@ -208,16 +238,33 @@ def run_all(programs: dict[Variant, Program], options: argparse.Namespace) -> in
     return status if status >= 0 else SIGNAL_EXIT_BASE - status
 
 
+def predict(toolchain: Toolchain, program: Program, options: argparse.Namespace) -> None:
+    # The model takes a moment to import, which other runs are spared.
+    from emu.launcher import prediction  # noqa: PLC0415
+
+    if not timing_record(program).exists():
+        raise PredictionError("the program made no CUDA call, or did not reach its end")
+    tools = find_tools(toolchain.nvcc)
+    prediction.report(timing_record(program), options.predict, tools, options.profile)
+
+
 def main(words: list[str]) -> int:
-    options = parse_arguments(words)
+    options, status = parse_arguments(words), 0
     try:
         with tempfile.TemporaryDirectory(prefix="emurun-") as folder:
-            architecture, programs = build_all(options, Path(folder))
+            toolchain = Toolchain()
+            architecture, programs = build_all(toolchain, options, Path(folder))
             sys.stderr.write(list(programs.values())[-1].warnings)
             if architecture != ARCHITECTURES[0] and not options.arch:
                 say(f"it needs sm_{architecture}")
             say(f"device: {'GPU, with no checks' if options.gpu else 'CPU emulator'}")
-            return run_all(programs, options)
+            status = run_all(programs, options)
+            if options.predict:
+                predict(toolchain, programs[Variant.OPTIMISED], options)
+            return status
+    except PredictionError as error:
+        say(f"no time can be predicted: {error}")
+        return status or EXIT_FINDINGS
     except (BuildError, OSError) as error:
         if text := str(error).rstrip():
             print(text, file=sys.stderr)

@@ -49,7 +49,9 @@ def coalesced(site: Site) -> Site:
 
 def conflict_free(site: Site) -> Site:
     atomic_passes = site.atomic_passes - (site.shared_passes - site.shared_ideal_passes)
-    return replace(site, shared_passes=site.shared_ideal_passes, atomic_passes=max(0, atomic_passes))
+    return replace(
+        site, shared_passes=site.shared_ideal_passes, atomic_passes=max(0, atomic_passes)
+    )
 
 
 def uncontended(site: Site) -> Site:
@@ -77,14 +79,18 @@ def memory_fixes(sites: list[Site]) -> Iterator[Fix]:
     if lanes := sum_of([site for site in atomics if site.global_requests], "atomic_lanes"):
         text = f"{lanes:,.0f} atomics queue in L2; combine them in each warp or block first"
         yield Fix("contention", text, units=(pipes.ATOMICS, pipes.PORT), factor=1 / 256)
-    elif sum_of(atomics, "collisions") > WASTEFUL * (requests := sum_of(atomics, "shared_requests")):
+    elif sum_of(atomics, "collisions") > WASTEFUL * (
+        requests := sum_of(atomics, "shared_requests")
+    ):
         lanes = sum_of(atomics, "collisions") / requests
         yield Fix("contention", f"{lanes:.0f} lanes at a time want one word", uncontended)
     loads = [site for site in sites if site.l1_data]
     fresh = BURST_BYTES * sum(first_touches(site.l2_data) * site.truly_first for site in loads)
     if (times := SECTOR_BYTES * sum_of(loads, "ideal_sectors") / (fresh or 1)) >= 8 and fresh:
         text = f"it loads each byte about {times:,.0f} times; keep it in registers or shared memory"
-        yield Fix("reloads", text, units=(pipes.L1, pipes.L2, pipes.PORT, MEMORY_WAIT), factor=1 / 4)
+        yield Fix(
+            "reloads", text, units=(pipes.L1, pipes.L2, pipes.PORT, MEMORY_WAIT), factor=1 / 4
+        )
     elif loads:
         text = "warps wait for this load; issue more loads before the first is used"
         yield Fix("latency", text, units=(MEMORY_WAIT,), factor=1 / 4)
@@ -96,7 +102,9 @@ def arithmetic_fixes(sites: list[Site], opcodes: list[str]) -> Iterator[Fix]:
     if 0 < lanes * WASTEFUL < 32:
         text = f"only {lanes:.0f} of a warp's 32 lanes are active"
         yield Fix("divergence", text, units=(*core, pipes.L1), factor=lanes / 32)
-    if any(opcode.endswith(".f64") and not opcode.startswith(("ld", "st", "mov")) for opcode in opcodes):
+    if any(
+        opcode.endswith(".f64") and not opcode.startswith(("ld", "st", "mov")) for opcode in opcodes
+    ):
         text = "it computes in doubles; a constant such as 0.5 is one, and 0.5f is not"
         yield Fix("doubles", text, units=core, factor=1 / 2)
     if any(opcode.startswith(("div", "rem", "sqrt.rn", "rcp.rn")) for opcode in opcodes):
@@ -109,7 +117,13 @@ def arithmetic_fixes(sites: list[Site], opcodes: list[str]) -> Iterator[Fix]:
             yield Fix("constants", text, units=(pipes.CONSTANT,), factor=1 / passes)
     if sum_of(sites, "shared_requests") and not sum_of(sites, "atomic_lanes"):
         text = "shared memory is the limit; use each value that is loaded several times"
-        yield Fix("reloads", text, lambda site: replace(site, shared_passes=site.shared_passes - 0.75 * site.shared_ideal_passes))
+        yield Fix(
+            "reloads",
+            text,
+            lambda site: replace(
+                site, shared_passes=site.shared_passes - 0.75 * site.shared_ideal_passes
+            ),
+        )
 
 
 class Adviser:
@@ -123,15 +137,23 @@ class Adviser:
         self.scale = sum(working) / sum(sorted(working)[-TRIED_LAUNCHES:])
 
     def saving(self, rerun: Callable[[Launch], Outcome]) -> float:
-        return self.scale * sum(one.duration.us - rerun(one.launch).duration.us for one in self.tried)
+        return self.scale * sum(
+            one.duration.us - rerun(one.launch).duration.us for one in self.tried
+        )
 
     def worthwhile(self, savings: Iterator[tuple[Fix, float]]) -> tuple[Advice, ...]:
-        found = [Advice(fix.cause, fix.text, us) for fix, us in savings if us > WORTH_SAYING * self.us]
+        found = [
+            Advice(fix.cause, fix.text, us) for fix, us in savings if us > WORTH_SAYING * self.us
+        ]
         return tuple(sorted(found, key=lambda advice: -advice.saving_us))
 
     def on_line(self, lines: set[int]) -> tuple[Advice, ...]:
         """`lines` are the PTX's, of one line of source."""
-        sites = [one.launch.sites[at] for one in self.tried for at in sorted(lines & one.launch.sites.keys())]
+        sites = [
+            one.launch.sites[at]
+            for one in self.tried
+            for at in sorted(lines & one.launch.sites.keys())
+        ]
         opcodes = [self.model.kernel.opcodes[at] for at in lines]
         fixes = (*memory_fixes(sites), *arithmetic_fixes(sites, opcodes))
         return self.worthwhile((fix, self.line_saving(fix, lines)) for fix in fixes)
@@ -167,10 +189,16 @@ class Adviser:
                 f"for lack of {occupancy.limited_by}"
             )
             twice = Change(blocks_per_sm=min(room, 2 * occupancy.blocks_per_sm))
-            yield Fix("occupancy", f"{text}; with twice as many"), self.saving(lambda one: run(one, twice))
+            yield (
+                Fix("occupancy", f"{text}; with twice as many"),
+                self.saving(lambda one: run(one, twice)),
+            )
         elif occupancy.limited_by == THE_GRID:
             text = f"{launch.blocks:,} block{'s' * (launch.blocks > 1)} of {launch.threads} cannot fill the card; spread the work over more threads"
-            yield Fix("grid", text), self.saving(lambda one: run(self.spread(one, room), Change(even=True)))
+            yield (
+                Fix("grid", text),
+                self.saving(lambda one: run(self.spread(one, room), Change(even=True))),
+            )
         elif 2 * launch.threads <= MOST_THREADS:
             text = f"blocks of {launch.threads} threads are slow to start and too few fit; make them larger"
             yield Fix("blocks", text), self.saving(lambda one: run(joined(one)))
@@ -185,7 +213,9 @@ class Adviser:
 def joined(launch: Launch) -> Launch:
     """The same warps, in larger blocks."""
     factor = max(1, MOST_THREADS // 32 // launch.warps_per_block)
-    sites = {at: replace(site, critical=site.critical / factor) for at, site in launch.sites.items()}
+    sites = {
+        at: replace(site, critical=site.critical / factor) for at, site in launch.sites.items()
+    }
     return replace(
         launch,
         blocks=-(-launch.blocks // factor),

@@ -30,7 +30,9 @@ def first_touches(histogram: Histogram) -> float:
     return sum(count for age, count in histogram if age >= EARLIER)
 
 
-def eviction_ticks(histograms: Iterable[tuple[Histogram, float]], per_tick: float, room: float) -> float:
+def eviction_ticks(
+    histograms: Iterable[tuple[Histogram, float]], per_tick: float, room: float
+) -> float:
     """Each histogram comes with its weight. `per_tick` accesses are made, and `room` fit."""
     counts: Counter[int] = Counter()
     for histogram, weight in histograms:

@@ -5,11 +5,14 @@ calibration_programs := $(addprefix $(BUILD)/calibration/,calls pipes tensor mem
 
 export CARD
 
-.PHONY: calibrate
-calibrate: setup-check ## measure this machine's GPU, for predictions of time on it
+.PHONY: calibrate run-calibration
+calibrate: ## measure this machine's GPU, for predictions of time on it
+	@$(SETUP) install python toolkit
+	@$(MAKE) -j4 run-calibration
+
+run-calibration: $(if $(FOUND_CODES),$(calibration_programs))
 	@test -n "$(FOUND_CODES)" || { echo "make calibrate needs a GPU, and found none" >&2; exit 1; }
-	@$(MAKE) -s $(calibration_programs)
-	@PYTHONPATH=$(ROOT)/common $(PYTHON) -B -m emu.predict.calibrate --card="$$CARD" $(calibration_programs)
+	@PYTHONPATH=$(ROOT)/common $(PYTHON) -B -m emu.predict.calibrate --card="$$CARD" $^
 
 $(BUILD)/calibration/%: $(calibration)/%.cu $(calibration)/measure.cuh $(TOOLCHAIN_STAMP)
 	@echo "nvcc $(<F)"; mkdir -p $(@D)

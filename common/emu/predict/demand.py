@@ -127,7 +127,9 @@ class DemandBuilder:
         elif one.base in ("LDL", "STL") or site.other_requests > site.global_requests:
             yield from self.stack_units(one, depths)
         else:
-            cycles = max(1, self.shared_cycles(one, site) + l1_cycles(site, figures) / self.share(one))
+            cycles = max(
+                1, self.shared_cycles(one, site) + l1_cycles(site, figures) / self.share(one)
+            )
             if one.ptx_line in self.traffic.sites and self.is_own_access(one):
                 latency = self.traffic.latency(one.ptx_line)
             else:
@@ -150,7 +152,9 @@ class DemandBuilder:
             if ".CAS" in one.opcode:
                 return 2 * passes * figures.shared_atomic_interval
             turns = 0 if merges else site.atomic_passes / site.shared_requests - passes
-            return passes * figures.shared_atomic_interval + turns * figures.shared_collision_interval
+            return (
+                passes * figures.shared_atomic_interval + turns * figures.shared_collision_interval
+            )
         if not opcode.startswith(("ld.", "st.")):
             return figures.shared_interval * site.shared_passes / self.share(one)
         # The assembler joins neighbouring loads. Lanes that read in pairs get twice the bytes.

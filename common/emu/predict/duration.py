@@ -100,14 +100,18 @@ class Waves:
         loads = self.loads(blocks)
         loads[min((pipes.PORT, pipes.L2), key=lambda unit: loads.get(unit, 0))] = 0
         working = min(1, (busiest(loads) / self.wave(blocks)) ** TUNING.wait_norm)
-        weights = {unit: (time / busiest(loads)) ** TUNING.unit_norm for unit, time in loads.items()}
+        weights = {
+            unit: (time / busiest(loads)) ** TUNING.unit_norm for unit, time in loads.items()
+        }
         shares: dict[tuple[int, str], float] = defaultdict(float)
         for (_, line, unit), cycles in self.busy.items():
             if cycles:
                 of_unit = cycles / self.launch.blocks / self.units[unit]
                 shares[line, unit] += working * weights[unit] * of_unit
         waiting = self.turn + sum(self.waits.values())
-        shares[0, pipes.BLOCKS] = working * weights[pipes.BLOCKS] + (1 - working) * self.turn / waiting
+        shares[0, pipes.BLOCKS] = (
+            working * weights[pipes.BLOCKS] + (1 - working) * self.turn / waiting
+        )
         for (_, line, kind), cycles in self.waits.items():
             shares[line, kind] += (1 - working) * cycles / waiting
         return shares

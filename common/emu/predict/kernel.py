@@ -77,7 +77,9 @@ class KernelModel:
         if change.scale:
             busy = {key: cycles * change.scale(key) for key, cycles in busy.items()}
             waits = {key: cycles * change.scale(key) for key, cycles in waits.items()}
-        used = sum(len(block.instructions) for block, runs in frequencies.items() if runs.executions)
+        used = sum(
+            len(block.instructions) for block, runs in frequencies.items() if runs.executions
+        )
         duration = duration_of(
             Waves(launch, busy, waits, self.card),
             occupancy.blocks_per_sm,

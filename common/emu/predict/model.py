@@ -35,7 +35,9 @@ def largest(parts: dict[str, float]) -> str:
     return max(parts, key=parts.__getitem__)
 
 
-def line_costs(model: KernelModel, outcomes: list[Outcome], adviser: Adviser | None) -> list[LineCost]:
+def line_costs(
+    model: KernelModel, outcomes: list[Outcome], adviser: Adviser | None
+) -> list[LineCost]:
     places = model.kernel.places
     costs: dict[Place, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for outcome in outcomes:

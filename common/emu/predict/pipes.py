@@ -63,8 +63,10 @@ def tensor_cycles(opcode: str, figures: Figures) -> float:
     if opcode.startswith("DMMA"):
         return operations / 128 * figures.fp64_interval
     width = 2 if "TF32" in opcode else 0.5 if opcode[0] in "IQ" else 1
-    return width * operations / (
-        figures.wgmma_operations if "GMMA" in opcode else figures.mma_operations
+    return (
+        width
+        * operations
+        / (figures.wgmma_operations if "GMMA" in opcode else figures.mma_operations)
     )
 
 

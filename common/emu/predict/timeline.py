@@ -85,7 +85,9 @@ class Timeline:
             self.settled = max(self.settled, self.recent.pop(0)[1])
         if operation.pageable:
             self.host = start + us
-        self.spans.append(Span(operation.kind, kernel.name if kernel else operation.name, start, us))
+        self.spans.append(
+            Span(operation.kind, kernel.name if kernel else operation.name, start, us)
+        )
 
     def wait(self, place: int) -> None:
         """The emulator runs work only when it is waited for, so that is what came before."""
