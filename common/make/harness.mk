@@ -35,12 +35,12 @@ publish_object = mv -f $(partial).d $(@:.o=.d) && $(publish)
 
 # $(call compile_cuda,FLAGS,CACHE)
 compile_cuda = $(count_seconds) mkdir -p $(@D) && \
-    $(2) $(NVCC) $(NVCCFLAGS) $(EMU_NVCCFLAGS) $(1) $(track_headers) \
+    $(TOOL_ENV) $(2) $(NVCC) $(NVCCFLAGS) $(EMU_NVCCFLAGS) $(1) $(track_headers) \
     -c $< -o $(partial) && $(publish_object)
 # $(call link_for_device,LIBRARIES,OBJECTS THAT ARE NO PREREQUISITES)
 link_for_device = $(clear_progress); mkdir -p $(@D) && \
     set -- $(2) $(filter %.o,$^) $(EMU_LDLIBS) $(CUDA_LIBS) $(1) -o $(partial) && \
-    { $(CXX) "$$@" $(EMU_QUICK_LDFLAGS) 2>/dev/null || $(CXX) "$$@"; } && $(publish)
+    { $(TOOL_ENV) $(CXX) "$$@" $(EMU_QUICK_LDFLAGS) 2>/dev/null || $(CXX) "$$@"; } && $(publish)
 
 $(BUILD)/%.c.o: $(ROOT)/%.c $(TOOLCHAIN_STAMP)
 	$(Q)$(show_progress) mkdir -p $(@D) && $(cached) $(CC) $(CFLAGS) -I$(ROOT) $(EXTRA_CFLAGS) \

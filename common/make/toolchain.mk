@@ -68,6 +68,10 @@ CUDA_CFLAGS := $(addprefix -isystem ,$(filter-out /usr/include,$(FOUND_CUDA_INCL
 CFLAGS = -std=c11 -D_GNU_SOURCE -O2 -g -Wall -Wextra -ffp-contract=off -I$(ROOT)/common $(CUDA_CFLAGS)
 CUDA_LIBS = $(if $(NVCC),$(addprefix -L,$(FOUND_CUDA_LIB))) -lcudart_static -ldl -lrt -lpthread -lm
 
+# nvcc and gold spend a quarter of their time on page faults, and half of that is saved if malloc
+# takes huge pages. Put this before the command. A glibc that lacks a setting ignores it.
+TOOL_ENV := GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216
+
 # --no-compress leaves the PTX readable for the emulator. In DWARF 5, addr2line 2.40 can take the
 # .cu file's lines for those of nvcc's temporary file.
 NVCCFLAGS = $(strip -std=c++17 -I$(ROOT)/common --no-compress -Xcompiler -gdwarf-4,-Wall \

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Finds the compilers, Criterion and the cards, and prints KEY=value lines; lists use commas.
 # Make, set-up and the doctor all ask here, so they cannot disagree. Every run of make pays for
-# it, which is why it is shell and not Python.
+# it, which is why it is shell and not Python, and starts as few programs as it can.
 #
 # Usage: probe.sh ROOT BUILD        Reads NVCC, CUDA_HOME, CC, CXX and ARCH from the environment.
 
@@ -9,46 +9,73 @@ root=$1
 build=$2
 deps=$root/.deps
 
-# Prints nvcc's real path: started through a link, it does not find the rest of its toolkit.
+# Sets `nvcc` to its real path: started through a link, it does not find the rest of its toolkit.
 find_nvcc() {
+    nvcc=
     if [ -n "$NVCC" ]; then
         set -- "$NVCC"
     else
         set -- "$deps/cuda/bin/nvcc" nvcc "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc" \
             /usr/local/cuda/bin/nvcc
     fi
-    for candidate; do
-        path=$(command -v "$candidate") && [ -f "$path" ] && [ -x "$path" ] || continue
-        real=$(readlink -f "$path")
+    for path; do
+        case $path in */*) ;; *) path=$(command -v "$path") ;; esac
+        [ -f "$path" ] && [ -x "$path" ] || continue
+        nvcc=$(readlink -f "$path")
         # A link to another program, such as ccache, works only under nvcc's name.
-        [ "${real##*/}" = nvcc ] || real=$(realpath -s "$path")
-        echo "$real"
+        [ "${nvcc##*/}" = nvcc ] || nvcc=$(realpath -s "$path")
         return
     done
 }
 
-# Usage: print_directory_holding KEY FILE DIRECTORY...
-print_directory_holding() {
-    key=$1 file=$2
-    shift 2
+# Usage: directory_holding FILE DIRECTORY...
+directory_holding() {
+    file=$1
+    shift
     for directory; do
         if [ -f "$directory/$file" ]; then
-            echo "$key=$(readlink -f "$directory")"
+            readlink -f "$directory"
             return
         fi
     done
 }
 
-# nvcc's dry run names its own directories. Debian's layout adds to the system's instead.
-print_toolkit() {
-    echo "NVCC=$nvcc"
-    "$nvcc" --version | sed -n 's/^Cuda compilation tools.*, V\([0-9.]*\).*/NVCC_VERSION=\1/p'
+# Usage: keep NAME TEXT        The build directory may be read-only.
+keep() {
+    kept=$build/toolchain/$1
+    { mkdir -p "${kept%/*}" && echo "$2" >"$kept.$$" && mv "$kept.$$" "$kept"; } 2>/dev/null
+}
+
+# Sets `include` and `lib`. nvcc's dry run names its own directories; Debian's layout adds to the
+# system's instead. That run takes longer than all the rest, so its answer is kept while it holds.
+find_directories() {
+    { read -r cached_key && read -r include && read -r lib; } 2>/dev/null <"$build/toolchain/toolkit" &&
+        [ "$cached_key" = "$nvcc $version" ] && [ -f "$include/cuda_runtime.h" ] &&
+        [ -f "$lib/libcudart_static.a" ] && return
+
     named=$("$nvcc" -dryrun -E -x cu /dev/null 2>&1 |
         sed -En 's/^#\$ (INCLUDES|LIBRARIES)=//p' | sed 's/"-[IL]/ /g; s/"//g')
     top=${nvcc%/bin/*}
-    print_directory_holding CUDA_INCLUDE cuda_runtime.h $named "$top/include"
-    print_directory_holding CUDA_LIB libcudart_static.a $named "$top/lib64" "$top/lib" \
-        "$top"/lib/*-linux-gnu
+    include=$(directory_holding cuda_runtime.h $named "$top/include")
+    lib=$(directory_holding libcudart_static.a $named "$top/lib64" "$top/lib" "$top"/lib/*-linux-gnu)
+    [ ! -d "$build" ] || keep toolkit "$nvcc $version
+$include
+$lib"
+}
+
+print_toolkit() {
+    echo "NVCC=$nvcc"
+    version=$("$nvcc" --version)
+    case $version in
+    *"Cuda compilation tools"*", V"*)
+        version=${version##*, V}
+        version=${version%%[!0-9.]*}
+        echo "NVCC_VERSION=$version"
+        ;;
+    esac
+    find_directories
+    [ -z "$include" ] || echo "CUDA_INCLUDE=$include"
+    [ -z "$lib" ] || echo "CUDA_LIB=$lib"
 }
 
 print_criterion() {
@@ -73,17 +100,13 @@ find_cards() {
         uname -n
         echo /dev/nvidia* "$CUDA_VISIBLE_DEVICES" "$NVIDIA_VISIBLE_DEVICES"
     } 2>/dev/null | cksum)
-    cache=$build/toolchain/cards
-    { IFS=: read -r cached_key cards driver <"$cache"; } 2>/dev/null &&
+    { IFS=: read -r cached_key cards driver <"$build/toolchain/cards"; } 2>/dev/null &&
         [ "$cached_key" = "$key" ] && return
 
     cards=$(timeout 20 "$smi" --query-gpu=compute_cap --format=csv,noheader 2>/dev/null |
         sed -En 's/^([0-9]+)\.([0-9])\s*$/\1\2/p' | sort -nu | paste -sd,)
     driver=$(timeout 20 "$smi" 2>/dev/null | sed -En 's/.*CUDA[A-Z ]*Version: *([0-9.]+).*/\1/p')
-    [ -n "$cards" ] || return
-    {
-        mkdir -p "${cache%/*}" && echo "$key:$cards:$driver" >"$cache.$$" && mv "$cache.$$" "$cache"
-    } 2>/dev/null
+    [ -z "$cards" ] || keep cards "$key:$cards:$driver"
 }
 
 # Prints the best code that nvcc has for one architecture: machine code of the same generation,
@@ -121,10 +144,14 @@ find_cards
 echo "CARDS=$cards"
 echo "DRIVER_CUDA=$driver"
 
-asked=$(echo "$ARCH" | sed 's/sm_//g; s/\.//g; s/[ ;,][ ;,]*/,/g')
+case $ARCH in
+"" | none) asked=$ARCH ;;
+*) asked=$(echo "$ARCH" | sed 's/sm_//g; s/\.//g; s/[ ;,][ ;,]*/,/g') ;;
+esac
 if [ "$asked" = none ]; then
     architectures=
-elif echo "$asked" | grep -Eqx '[1-9][0-9]{1,2}[af]?(,[1-9][0-9]{1,2}[af]?)*'; then
+elif [ -n "$asked" ] &&
+    echo "$asked" | grep -Eqx '[1-9][0-9]{1,2}[af]?(,[1-9][0-9]{1,2}[af]?)*'; then
     architectures=$asked
 else
     [ -z "$asked" ] || echo "BAD_ARCH=yes"
@@ -132,7 +159,7 @@ else
 fi
 echo "ARCHITECTURES=$architectures"
 
-nvcc=$(find_nvcc)
+find_nvcc
 if [ -n "$nvcc" ]; then
     print_toolkit
     print_codes "$architectures"

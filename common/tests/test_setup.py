@@ -150,6 +150,18 @@ def test_code_suits_the_card(lab, cards, arguments, codes):
     assert lab.make("show-GENCODE_CARD", *arguments) == expected
 
 
+def test_toolkit_is_examined_again_once_it_has_changed(lab):
+    lab.make("object")
+    assert lab.make("show-FOUND_CUDA_LIB") == f"{lab.home}/cuda/lib64"
+    write_toolkit(lab.home / "cuda", "13.0", lib="lib")
+    shutil.rmtree(lab.home / "cuda/lib64")
+    assert lab.make("show-FOUND_CUDA_LIB") == f"{lab.home}/cuda/lib"
+    lab.toolkit("13.1")
+    assert lab.make("show-FOUND_CUDA_LIB") == f"{lab.home}/cuda/lib64"
+    other = write_toolkit(lab.home / "other", "13.1")
+    assert lab.make("show-FOUND_CUDA_LIB", f"NVCC={other}") == f"{lab.home}/other/lib64"
+
+
 def test_strange_arch_is_refused_unless_another_tool_exported_it(lab):
     assert "not a GPU architecture" in lab.make("ARCH=hopper", status=2)
     assert lab.make(ARCH="x86_64") == "first"

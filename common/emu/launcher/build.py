@@ -1,4 +1,4 @@
-"""Compiles and links a program against the emulator, and keeps its objects for next time."""
+"""Compiles and links a program against the emulator, and keeps both steps' results for next time."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -22,6 +22,7 @@ EMU_DIR = Path(__file__).resolve().parent.parent
 SUFFIXES = (".cu", ".c", ".cpp", ".cc")
 # Oldest first. 90a is 9.0 with the instructions that later cards lack, such as wgmma.
 ARCHITECTURES = ("75", "80", "90a")
+KEPT_PROGRAMS = 16  # Each holds the emulator, and takes some 4 MB.
 
 
 class BuildError(Exception):
@@ -86,6 +87,19 @@ def digest(paths: Sequence[str]) -> str:
     return total.hexdigest()
 
 
+def key_of(words: Sequence[str]) -> str:
+    return hashlib.sha256("\0".join(words).encode()).hexdigest()[:24]
+
+
+def keep_program(program: Path, kept: Path) -> None:
+    """It appears whole or not at all, and the oldest make way."""
+    kept.parent.mkdir(parents=True, exist_ok=True)
+    with locked(kept.parent):
+        Path(shutil.copy(program, kept.with_suffix(".part"))).replace(kept)
+        for old in sorted(kept.parent.iterdir(), key=os.path.getmtime)[:-KEPT_PROGRAMS]:
+            old.unlink()
+
+
 def prerequisites(rule: str) -> list[str]:
     """The files that a compiler's make rule depends on."""
     words = re.findall(r"(?:\\ |\S)+", rule.replace("\\\n", " ").split(": ", 1)[1])
@@ -113,6 +127,10 @@ class Toolchain:
     def _words(self, *names: str) -> list[str]:
         return [word for name in names for word in shlex.split(self._settings[name])]
 
+    def _run(self, command: Sequence[str]) -> str:
+        tuning = dict(word.split("=", 1) for word in self._words("TOOL_ENV"))
+        return run_tool(command, {**os.environ, **tuning})
+
     def _compiler(self, source: Path, variant: Variant, architecture: str) -> list[str]:
         # Host code stays unoptimised, so that its lines and static variables are as written.
         watch = self._words("EMU_WATCH_CFLAGS") if variant is Variant.DEBUG else []
@@ -131,15 +149,14 @@ class Toolchain:
 
     def _compile(self, command: list[str], target: Path) -> str:
         """Copies a kept object if no input has changed. Returns the compiler's warnings."""
-        key = hashlib.sha256("\0".join(command).encode()).hexdigest()[:24]
-        entry = Path(self._settings["BUILD"], "emurun", key)
+        entry = Path(self._settings["BUILD"], "emurun", key_of(command))
         entry.mkdir(parents=True, exist_ok=True)
         kept, record_path, rule = entry / "object.o", entry / "record.json", entry / "object.d"
         with locked(entry):
             record = json.loads(record_path.read_text()) if record_path.exists() else None
             if not record or not record["digest"] or digest(record["inputs"]) != record["digest"]:
                 record_path.unlink(missing_ok=True)
-                warnings = run_tool([*command, "-MD", "-MF", str(rule), "-o", str(kept)])
+                warnings = self._run([*command, "-MD", "-MF", str(rule), "-o", str(kept)])
                 inputs = [self._settings["TOOLCHAIN_STAMP"], *prerequisites(rule.read_text())]
                 record = {"inputs": inputs, "digest": digest(inputs), "warnings": warnings}
                 rule.write_text(json.dumps(record))
@@ -176,10 +193,19 @@ class Toolchain:
         return Program(path, warnings + self._link(objects, path))
 
     def _link(self, objects: Sequence[str], path: Path) -> str:
-        """Returns the linker's warnings."""
+        """Copies a recent program that had the same inputs. Returns the linker's warnings."""
         libraries = self._words("EMU_WATCH_LDFLAGS", "EMU_LDLIBS", "CUDA_LIBS")
+        contents = digest([*objects, *self._words("EMU_LINK_DEPS", "TOOLCHAIN_STAMP")])
+        key = key_of([contents, *libraries, os.environ.get("LIBRARY_PATH", "")])
+        kept = Path(self._settings["BUILD"], "emurun/programs", key)
+        with suppress(FileNotFoundError):
+            shutil.copy(kept, path)
+            return ""
         command = [*self._words("CXX"), *objects, *libraries, "-o", str(path)]
         try:
-            return run_tool([*command, *self._words("EMU_QUICK_LDFLAGS")])
+            warnings = self._run([*command, *self._words("EMU_QUICK_LDFLAGS")])
         except BuildError:
-            return run_tool(command)
+            warnings = self._run(command)
+        if contents and not warnings:
+            keep_program(path, kept)
+        return warnings

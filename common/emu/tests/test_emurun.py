@@ -63,6 +63,16 @@ def test_runs_report_together_and_rebuild_on_change(project):
     assert (changed.returncode, changed.stdout) == (4, "4 7 3 2\n")
 
 
+def test_linkers_warning_is_shown_at_every_run(tmp_path):
+    (tmp_path / "old.c").write_text("#include <stdio.h>\nint main(void) { return !tmpnam(0); }\n")
+
+    for _ in range(2):
+        done = emurun("--only", "optimised", "old.c", cwd=tmp_path)
+
+        assert done.returncode == 0
+        assert "old.c:2: warning: the use of `tmpnam' is dangerous" in done.stderr
+
+
 def test_compile_error_is_shown(tmp_path):
     (tmp_path / "broken.c").write_text("int main(void) { return missing; }\n")
 
