@@ -1,4 +1,4 @@
-"""Compiles and links a program against the emulator, and keeps both steps' results for next time."""
+"""Compiles and links a program against the emulator, and keeps the results for next time."""
 
 from __future__ import annotations
 
