@@ -206,6 +206,31 @@ def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, saved):
     assert roster_of(tmp_path, saved) == {"007": "Zoë Müller", "012": "José Núñez"}
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1250", "Jiří Dvořák,Tomáš Černý"),
+        ("cp1250", "Anna Kamińska,Łukasz Wójcik"),
+        ("cp1250", "Ivan Kovačić,Ana Horvat"),
+        ("cp1254", "Ayşe Kaya,Çağla Doğan"),
+        ("cp1252", "John Smith,Ana Muñoz"),
+        ("cp1252", "Søren Kjær,Hélène Lefèvre"),
+        ("cp1251", "Иван Петров,Юля Ким"),
+        ("mac-roman", "José Müller,Ann Lee"),
+    ],
+)
+def test_names_keep_their_letters_in_an_old_code_page(tmp_path, encoding, names):
+    expected = dict(zip("12", names.split(","), strict=True))
+    saved = "id,name\n" + "".join(f"{number},{name}\n" for number, name in expected.items())
+    assert roster_of(tmp_path, saved.encode(encoding)) == expected
+
+
+def test_a_roster_that_two_code_pages_could_spell_is_refused_with_both(tmp_path):
+    saved = "id,name\n1,Gergő Szűcs\n2,László Tóth\n3,Enikő Kovács\n".encode("cp1250")
+    with pytest.raises(InputError, match="could mean Gergõ or Gergő: save it as CSV UTF-8"):
+        roster_of(tmp_path, saved)
+
+
 def test_rosters_in_gbk_and_xlsx(tmp_path):
     assert roster_of(tmp_path, "学号,姓名\n007,王芳\n".encode("gbk")) == {"007": "王芳"}
     book, saved = openpyxl.Workbook(), io.BytesIO()

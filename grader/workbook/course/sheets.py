@@ -16,6 +16,7 @@ import chardet
 
 from ..errors import InputError
 from ..text import read_limited
+from .code_pages import settle_code_page
 from .files import plain_text
 
 MAX_SHEET_BYTES = 20_000_000
@@ -30,12 +31,11 @@ _DEFUSED_FORMULA = re.compile(f"(^|[;\t\r\n])'{_STARTS_FORMULA}")
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'(\d+)""", re.DOTALL)
 _SIGNED_NUMBER = re.compile(r"[+-]?\d*[.,]?\d* ?%?")
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?E\+\d{1,3}", re.IGNORECASE)
-# What spreadsheets save as. Central Europe's cp1250 is left out: a short roster in cp1252 is as
-# likely in it, and would get other letters.
+# What spreadsheets save as.
 _ENCODINGS = [
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("gb18030", "cp932", "big5hkscs", "cp949", "mac-roman"),
-    *("cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
 ]
 
 Cell = str | float | None
@@ -98,12 +98,8 @@ def read_sheet(path: Path, rate_header: Callable[[list[str]], int], wanted: str)
         sheets = _xlsx_tables(path, data)
         tables: Sequence[Iterable[Line]] = sheets
     else:
-        encoding = (
-            chardet.detect(data, max_bytes=MAX_SHEET_BYTES, include_encodings=_ENCODINGS)[
-                "encoding"
-            ]
-            or "utf-8"
-        )
+        found = chardet.detect(data, max_bytes=MAX_SHEET_BYTES, include_encodings=_ENCODINGS)
+        encoding = settle_code_page(path, data, found["encoding"] or "utf-8")
         text = re.sub(r"\r\n?", "\n", data.decode(encoding, "replace"))
         tables = [_csv_lines(path, text, delimiter) for delimiter in ",;\t|"]
     best: tuple[int, int, list[Line], Iterable[Line]] = (0, 0, [], [])
