@@ -8,6 +8,8 @@ static LabPlan plan(const LabCase *test)
 {
     const GroupsTask task = groups_task(test);
     const size_t cells = (size_t)task.records * (size_t)task.record_ints;
+    const size_t read = task.step == RANKS ? 0 : (size_t)task.n;
+    const size_t written = task.step == FILTER ? 0 : cells; // The filter may keep nothing.
     LabPlan plan = {
         .function = functions[task.step],
         .sizes = {(int)task.step, task.n, task.width},
@@ -15,6 +17,8 @@ static LabPlan plan(const LabCase *test)
         .buffers[OUTPUT] = {"output", LAB_OUTPUT, LAB_INT, .count = cells},
         .buffers[COUNTS] = {"counts", LAB_IN_OUT, LAB_INT, .count = 2},
         .allowance.kernel_written_bytes = task.step == RANKS ? cells * sizeof(int) : 0,
+        .least_bytes = (read + written) * sizeof(int),
+        .operations = read,
     };
     if (task.step == RANKS) {
         // The ranks follow from the sizes alone, which the host has.

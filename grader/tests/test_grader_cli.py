@@ -22,6 +22,17 @@ def test_without_a_gpu_speed_is_pending(course):
     assert not course.calls("rows")
 
 
+@pytest.mark.parametrize("gpu", [False, True])
+def test_rows_that_carry_no_points_are_no_part_of_a_grade(course, gpu):
+    rubric = course.root / "grader/rubric.toml"
+    rubric.write_text(rubric.read_text().replace("speed = 6", ""))
+    course.given(gpu=gpu)
+    result = course.grade()
+    keys = ("status", "points", "max_points", "pending_points", "rows", "speed_note")
+    assert [result[key] for key in keys] == ["pass", 4, 4, 0, [], ""]
+    assert not course.calls("rows")
+
+
 def test_an_older_card_than_the_exercise_needs_is_not_used(course):
     with (course.root / "sum/Makefile").open("a") as makefile:
         makefile.write("ARCHITECTURE := 80 # Tensor cores.\n")

@@ -4,17 +4,23 @@
 
 enum { PIPELINE, NET_COUNT, INPUT_COUNT, OUTPUT_COUNT, DEPTH, WORDS, BATCHES }; // The sizes.
 
+// One for each word of each node, without the copies that balancing adds.
+static uint64_t evaluations_of(const Workload *work)
+{
+    const uint64_t nodes = (uint64_t)(work->netlist->net_count - work->netlist->input_count);
+    return nodes * work->words * work->batches;
+}
+
 // Kernels must write every node's words. The circuit's description may cross to the host and back,
 // for a design that prepares its tables there; the patterns may not.
 static LabAllowance allowance_of(const Workload *work)
 {
     const Netlist *given = work->given;
-    const uint64_t nodes = (uint64_t)(work->netlist->net_count - work->netlist->input_count);
     const uint64_t description_bytes =
         (uint64_t)given->net_count * sizeof(Node) + (uint64_t)given->output_count * sizeof(int);
     const uint64_t table_bytes = (uint64_t)given->net_count * MAX_ROWS * sizeof(Word);
     return (LabAllowance){description_bytes, description_bytes + table_bytes, 0,
-                          nodes * work->words * work->batches * sizeof(Word)};
+                          evaluations_of(work) * sizeof(Word)};
 }
 
 static LabBuffer words_of(const char *name, LabRole role, const Workload *work, int rows)
@@ -45,6 +51,8 @@ static LabPlan plan(const LabCase *test)
             description("output_nets", LAB_ON_DEVICE, given->output_count * sizeof(int)),
         .buffers[VALUES] = words_of("values", LAB_IN_OUT, &work, given->net_count),
         .allowance = allowance_of(&work),
+        .least_bytes = evaluations_of(&work) * sizeof(Word), // The results: no input need be used.
+        .operations = evaluations_of(&work),
     };
     if (pipeline) {
         plan.buffers[INPUTS] =
@@ -53,6 +61,7 @@ static LabPlan plan(const LabCase *test)
             words_of("outputs", LAB_OUTPUT, &work, work.batches * given->output_count);
         plan.buffers[BUFFER_A] = words_of("buffer_a", LAB_SCRATCH, &work, given->net_count);
         plan.buffers[BUFFER_B] = words_of("buffer_b", LAB_SCRATCH, &work, given->net_count);
+        plan.least_bytes = lab_buffer_bytes(&plan.buffers[OUTPUTS]);
     }
     return plan;
 }

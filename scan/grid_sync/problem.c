@@ -32,6 +32,8 @@ static LabPlan plan(const LabCase *test)
             (const char *[]){"scan_by_launches", "scan_by_grid_sync", "scan_by_own_barrier"}[part],
         .sizes = {n, part},
         .buffers[DATA] = {"data", LAB_IN_OUT, LAB_INT, .count = n},
+        .least_bytes = 2 * sizeof(int) * n,
+        .operations = n - 1,
     };
     return lab_title(plan, "scan of %d", n);
 }

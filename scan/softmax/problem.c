@@ -35,6 +35,7 @@ static LabPlan plan(const LabCase *test)
                             .relative = SOFTMAX_TOLERANCE, .absolute = SOFTMAX_NEGLIGIBLE},
         .allowance = {bytes / 4, bytes / 4, moved, moved},
         .least_bytes = 2 * bytes,
+        .operations = 3ull * rows * columns, // An exponential, an addition and a division.
         .traffic = "one read and one write a cell",
     };
     return lab_title(plan, "softmax of %d x %d", rows, columns);

@@ -75,7 +75,7 @@ def ship_references(
     _ship_costs(machine, exercise, into)
     if exercise.architecture > OLDEST_ARCHITECTURE:
         architectures = [one for one in architectures if int(one) >= exercise.architecture]
-    if not (exercise.rows and architectures):
+    if not (exercise.scored_rows and architectures):
         return
     sources = [machine.workbook.solutions / name for name in exercise.all_files]
     for suffix in ("", "_tuned"):

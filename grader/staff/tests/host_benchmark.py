@@ -18,7 +18,7 @@ def host_seconds(card, threads):
         settings = {"LAB_THREADS": threads, "STAND_IN_LOG": log.name}
         start = time.monotonic()
         statuses = {card.run_group(group, **settings)["status"] for group in card.exercise.groups}
-        if rows := list(card.exercise.rows.values()):
+        if rows := list(card.exercise.scored_rows.values()):
             lines = card.time_rows(rows, ROUNDS, sides=2, **settings)
             assert len(lines) == len(rows)
             statuses |= {side["status"] for line in lines for side in line["sides"]}

@@ -28,7 +28,7 @@ def fingerprint(workbook: Workbook, exercise: Exercise, seed: int) -> str:
     paths = [Path(__file__).parents[1] / f"{name}.py" for name in _JUDGING_MODULES]
     for directory in ("common", *(e.directory for e in judged)):
         paths += _judging_files(workbook, workbook.root / directory)
-    needed = exercise.all_files if exercise.rows else exercise.borrowed_files
+    needed = exercise.all_files if exercise.scored_rows else exercise.borrowed_files
     paths += [workbook.solutions / name for name in needed]
     digest = hashlib.sha256(repr((seed, rubric.limits, rules)).encode())
     for path in filter(Path.is_file, paths):

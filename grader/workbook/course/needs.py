@@ -30,7 +30,7 @@ def need_of(task: Task, stored: Stored | None, has_gpu: bool) -> Need:
     if not was_on_gpu:
         return Need.RELABELLING
     timed = {timing.flags for timing in evidence.timings}
-    untimed = not set(exercise.rows.values()) <= timed and not evidence.untimed
+    untimed = not set(exercise.scored_rows.values()) <= timed and not evidence.untimed
     return Need.TIMING if untimed and deserves_timing(evidence, exercise) else Need.NOTHING
 
 

@@ -55,7 +55,7 @@ def build_shared_parts(machine: Machine, exercises: Sequence[Exercise]) -> None:
     def build(exercise: Exercise) -> None:
         with contextlib.suppress(MachineError):
             machine.make_once(exercise, "judges")
-            if machine.device.is_gpu_for(exercise) and exercise.rows:
+            if machine.device.is_gpu_for(exercise) and exercise.scored_rows:
                 find_solution(machine, exercise)
                 find_solution(machine, exercise, tuned=True)
 

@@ -63,6 +63,11 @@ class Exercise:
     def max_points(self) -> float:
         return self.correctness + self.speed
 
+    @property
+    def scored_rows(self) -> dict[str, str]:
+        """Rows that carry no points are there to be predicted, and are no part of a grade."""
+        return self.rows if self.speed or self.extra_credit else {}
+
 
 @dataclass(frozen=True)
 class Assignment:

@@ -170,7 +170,7 @@ class Attempt:
 
     def _prepare_timing(self) -> None:
         machine, exercise = self.machine, self.job.exercise
-        wanted = self.plan.timed and exercise.rows and machine.device.is_gpu_for(exercise)
+        wanted = self.plan.timed and exercise.scored_rows and machine.device.is_gpu_for(exercise)
         if wanted and deserves_timing(self.evidence, exercise):
             self.reference = find_solution(machine, exercise)
             self.evidence.untimed = "" if self.reference else "this checkout has no references"

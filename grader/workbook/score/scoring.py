@@ -139,7 +139,7 @@ def score(evidence: Evidence, exercise: Exercise, device: Device) -> Result:
         or any(group_earns(run, exercise) is False for run in runs)
         or any(timing.status in ("wrong", "crash") for timing in evidence.timings)
     )
-    rows = tuple(_score_row(label, evidence, exercise, device, wrong) for label in exercise.rows)
+    rows = tuple(_score_row(row, evidence, exercise, device, wrong) for row in exercise.scored_rows)
     # Where the output is wrong, the group has paid for what made it so.
     charged = [finding for run in runs if run.answers_right for finding in run.findings]
     costs = {} if forfeits else _costs(charged, exercise)
