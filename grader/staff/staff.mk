@@ -6,6 +6,7 @@
 #   make dist [OUT=DIR] [ONLY=...] [ARCHITECTURES=...] [UPSTREAM=URL]
 #   make bench [OUT=DIR] [ONLY=...] [ROUNDS=7]
 #   make bench-speed [ONLY=sort,blur] [ROUNDS=15] [CLOCK=cold] [SIZES="small large"] [RUNGS=1]
+#   make bench-fairness [OUT=DIR] [ONLY=...]
 #   make bench-class [STUDENTS=30] [REGRADES=5] [ONLY=...] [MINUTES=9]
 #   make bench-host
 #   make bench-waits [COMMIT=HEAD]
@@ -49,6 +50,10 @@ bench: ## staff: time the references, the tuned solutions and the vendor's libra
 
 bench-speed: ## staff: check the speed labs' tuned solutions, and time them beside their peers (needs a GPU)
 	@$(MAKE) $(JOBS) -C grader/staff/bench/speed
+
+bench-fairness: ## staff: time correct solutions of many speeds, to hold predicted points against (needs a GPU)
+	@$(STAFF_PATH) $(or $(wildcard $(VENV_PYTHON)),$(PYTHON)) -m bench.fairness.measure --only="$$ONLY" \
+	    "$${OUT:-$(BUILD)/bench}/fairness.json"
 
 bench-class: ## staff: what grading costs, on a made-up class
 	@$(STAFF_PATH) $(or $(wildcard $(VENV_PYTHON)),$(PYTHON)) grader/staff/tests/class_benchmark.py \

@@ -9,6 +9,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from solution_text import text_of
+
 from workbook.layout import exercise_directories
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -26,22 +28,6 @@ def reference_of(directory):
 def directory_of(solution):
     """The exercise's, from the root."""
     return next(d for d in solution.relative_to(SOLUTIONS).parents if d in DIRECTORIES)
-
-
-def as_one_file(path, taken=None):
-    """Its text with the solutions' own headers written out, since only one file is handed in."""
-    taken = set() if taken is None else taken
-
-    def write_out(include):
-        for header in ((path.parent / include[1]).resolve(), ROOT / include[1]):
-            if header.is_file() and header.is_relative_to(SOLUTIONS):
-                is_new = header not in taken
-                taken.add(header)
-                return as_one_file(header, taken) if is_new else ""
-        return include[0]
-
-    text = path.read_text().replace("#pragma once\n", "")
-    return re.sub(r'^#include "(.*)".*\n', write_out, text, flags=re.MULTILINE)
 
 
 def submission_with(tree, directory, source):
@@ -72,21 +58,6 @@ def described(result):
     )
 
 
-def apply_hunks(text, diff):
-    """Applies a unified diff. A hunk goes where its old lines are, nearest to where it says."""
-    lines = text.splitlines()
-    hunks = list(re.finditer(r"^@@ -(\d+).*\n((?:[ +-].*\n|\n)*)", diff, re.MULTILINE))
-    assert hunks, "the patch has no hunk"
-    for hunk in reversed(hunks):
-        body = hunk[2].splitlines()
-        old = [line[1:] for line in body if not line.startswith("+")]
-        places = [at for at in range(len(lines)) if lines[at : at + len(old)] == old]
-        assert places, f"the reference no longer has these lines: {old}"
-        at = min(places, key=lambda place, said=int(hunk[1]): abs(place + 1 - said))
-        lines[at : at + len(old)] = [line[1:] for line in body if not line.startswith("-")]
-    return "\n".join(lines) + "\n"
-
-
 @dataclass(frozen=True)
 class WrongSolution:
     """A patch against a reference. handouts/architecture.md describes its header."""
@@ -103,7 +74,7 @@ class WrongSolution:
 
     @property
     def source(self):
-        return apply_hunks(reference_of(self.directory).read_text(), self.path.read_text())
+        return text_of(self.path)
 
     def __str__(self):
         return f"{self.directory.name}-{self.path.stem}"

@@ -10,11 +10,11 @@ from solution_files import (
     SOLUTIONS,
     TUNED,
     WRONG,
-    as_one_file,
     described,
     directory_of,
     submission_with,
 )
+from solution_text import as_one_file
 
 from workbook import grade_exercise
 
