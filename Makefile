@@ -55,6 +55,11 @@ report: setup
 status hint watch report:
 	@$(PYTHON) grader/tutor.py $@
 
+export CARD ROW CASE
+.PHONY: predict
+predict: setup ## predicted times without a GPU, and the lines that cost most; CARD=h100
+	@$(PYTHON) grader/tutor.py $@ --card="$$CARD" --row="$$ROW" --case="$$CASE"
+
 submit: ## pack your files and your write-up as submission.zip
 	@$(PYTHON) grader/submit.py
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Guides a student between checks. `make status`, `hint`, `watch` and `report` run this."""
+"""Guides a student between checks: `make status`, `hint`, `watch`, `report` and `predict`."""
 
 import sys
 from pathlib import Path

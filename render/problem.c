@@ -67,6 +67,13 @@ static void run(LabRun *run, LabVerdict *verdict)
         judge_rules(&judge, &run->result, verdict);
 }
 
+static double scale_down(LabCase *test, int factor)
+{
+    const int count = job_from_case(test).scene.count, fewer = ceil_div(count, factor);
+    *test = lab_case_with_integer(test, "circles", fewer);
+    return fewer ? (double)count / fewer : 1;
+}
+
 void lab_call(LabCall *call)
 {
     const int *sizes = call->sizes, width = sizes[IMAGE_WIDTH], height = sizes[IMAGE_HEIGHT];
@@ -86,5 +93,7 @@ const LabProblem lab_problem = {
     .refuse = job_refusal,
     .plan = plan,
     .run = run,
+    .judges_samples = true,
+    .scale_down = scale_down,
     .instruction_budget = 500000000,
 };

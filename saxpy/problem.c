@@ -37,6 +37,7 @@ static LabPlan plan(const LabCase *test)
         .allowance = {.kernel_read_bytes = 2 * bytes, .kernel_written_bytes = bytes},
         .least_bytes = 3 * bytes,
         .self_timed = true,
+        .times_kernels = lab_case_is(test, "timer", "kernel"),
     };
     return lab_title(plan, "saxpy of %d elements", n);
 }

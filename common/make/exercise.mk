@@ -45,6 +45,7 @@ driver_objects := $(DRIVER_OBJECTS) $(own_objects) $(names_object)
 judged_part := $(BUILD)/$(HERE)/judged_part
 suite := $(BUILD)/$(HERE)/suite
 stopwatch := $(BUILD)/$(HERE)/stopwatch
+predictor := $(BUILD)/$(HERE)/predictor
 
 .PHONY: all debug drivers judges ref tuned check sanitize grade profile profile.json setup clean
 
@@ -102,6 +103,12 @@ hint watch:
 status report:
 	$(Q)$(PYTHON) $(ROOT)/grader/tutor.py $@
 
+# The shell reads these from the environment, so that they stay text whatever they hold.
+export CARD ROW CASE
+.PHONY: predict
+predict: setup
+	$(Q)$(PYTHON) $(ROOT)/grader/tutor.py $@ --only $(NAME) --card="$$CARD" --row="$$ROW" --case="$$CASE"
+
 profile.json: $(driver)
 	$(Q)LAB_DEVICE=emu $(driver) $(PROFILE_CASE) --profile $(OBJ)/$(HERE)/profile.json
 
@@ -115,7 +122,7 @@ built_objects := $(own_objects) $(names_object) $(call objects_of,suite.c) \
     $(addprefix $(OBJ)/$(HERE)/,$(NAME).o $(NAME).debug.o source_notes.o)
 clean:
 	$(Q)rm -f $(foreach link,$(PROGRAM) $(PROGRAM)_ref $(PROGRAM)_tuned,$(link) $(link)_debug) \
-	    $(built_objects) $(built_objects:.o=.d) $(judged_part) $(suite) $(stopwatch) \
+	    $(built_objects) $(built_objects:.o=.d) $(judged_part) $(suite) $(stopwatch) $(predictor) \
 	    $(on_demand_objects) \
 	    $(foreach program,$(driver) $(driver).debug,$(program) $(program).whole $(program).whole.sh)
 
@@ -180,6 +187,9 @@ $(suite): $(call objects_of,suite.c) $(judged_part) $(names_object) $(SUITE_OBJE
 	$(Q)$(CC) $^ $(CRITERION_LIBS) $(LIBS) -lm -pthread -o $(partial) && $(publish)
 
 $(stopwatch): $(judged_part) $(names_object) $(STOPWATCH_OBJECTS)
+	$(Q)$(CC) $^ $(LIBS) -lm -pthread -o $(partial) && $(publish)
+
+$(predictor): $(judged_part) $(names_object) $(PREDICTOR_OBJECTS) | $(SERVER_PROGRAM)
 	$(Q)$(CC) $^ $(LIBS) -lm -pthread -o $(partial) && $(publish)
 
 ifdef ON_DEMAND

@@ -17,6 +17,7 @@ DEVICE_OBJECTS := $(call harness_objects,cuda_check device_info harness/client/c
 DRIVER_OBJECTS := $(sort $(JUDGE_OBJECTS) $(DEVICE_OBJECTS) $(call harness_folder,client))
 SUITE_OBJECTS := $(JUDGE_OBJECTS) $(call judge_objects,group shrink)
 STOPWATCH_OBJECTS := $(JUDGE_OBJECTS) $(call judge_objects,stopwatch)
+PREDICTOR_OBJECTS := $(JUDGE_OBJECTS) $(call judge_objects,predictor)
 LAB_DEVICE_PROGRAM := $(BUILD)/common/lab_device
 SERVER_PROGRAM := $(BUILD)/common/lab_server
 CEILING_PROGRAM := $(BUILD)/common/copy_ceiling

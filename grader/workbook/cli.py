@@ -254,6 +254,7 @@ def _grade(
     plan = Plan(
         seed=machine.workbook.rubric.seed if options.seed is None else options.seed,
         submission=options.submission,
+        estimates=not options.replay,
         sanitize=options.sanitize,
         progress=StatusLine(terminal),
         secret=None if key is None else "",  # A replay draws none.

@@ -91,9 +91,10 @@ Frame stage_draw(Stage *stage, int frame, LabVerdict *verdict)
 {
     if (stage->cpu_image)
         return (Frame){frame, &stage->scene, stage->cpu_image,
-                       draw_on_cpu(stage, frame, stage->cpu_image)};
+                       .report = draw_on_cpu(stage, frame, stage->cpu_image)};
     const FrameReport report = draw_on_device(stage, frame, verdict);
-    return (Frame){frame, &stage->scene, stage->run->data.after[IMAGE], report};
+    const LabData *data = &stage->run->data;
+    return (Frame){frame, &stage->scene, data->after[IMAGE], report, data->sample};
 }
 
 void stage_close(Stage *stage)

@@ -8,13 +8,23 @@
 #include "sizes.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
+enum { COLOR_BYTES = 3 * sizeof(float) }; // Of a pixel, whose alpha need not be stored.
+
+// How many pixels this one stands for: 1, unless blocks were skipped.
+static double weight_of(const Frame *frame, size_t place)
+{
+    return lab_sample_weight(&frame->sample, place * sizeof(float4), COLOR_BYTES);
+}
+
 typedef struct {
-    const float4 *image;
+    const Frame *frame;
     uint64_t checked;
-    pthread_mutex_t lock; // Of the rest.
+    atomic_uint_fast64_t left, left_to_paint; // Those left to skipped blocks.
+    pthread_mutex_t lock;                     // Of the rest.
     uint64_t wrong;
     int first_wrong; // Its place in the image.
     float4 expected; // There.
@@ -24,7 +34,12 @@ static void check_pixel(const Pixel *pixel, void *context)
 {
     Tally *tally = context;
     const int place = pixel->y * pixel->scene->width + pixel->x;
-    if (pixel_accepts(pixel, tally->image[place]))
+    if (weight_of(tally->frame, (size_t)place) == 0) {
+        tally->left++;
+        tally->left_to_paint += !pixel_accepts(pixel, scene_background(pixel->scene, pixel->y));
+        return;
+    }
+    if (pixel_accepts(pixel, tally->frame->image[place]))
         return;
     pthread_mutex_lock(&tally->lock);
     if (tally->wrong++ == 0 || place < tally->first_wrong) {
@@ -81,6 +96,44 @@ static Survey choose_survey(const Judge *judge, const Frame *frame)
     return survey_of_sample(frame->scene, lab_random(secret, seed));
 }
 
+// Adds tiles in which blocks drew, up to about as many pixels as any sample has.
+static void include_drawn(const Frame *frame, Survey *survey)
+{
+    const Scene *scene = frame->scene;
+    const size_t pixels = scene_pixel_count(scene), width = (size_t)scene->width;
+    uint64_t drawn = 0;
+    for (size_t place = 0; place < pixels; place++)
+        drawn += weight_of(frame, place) > 0;
+    for (size_t place = 0; place < pixels; place++) {
+        const int x = (int)(place % width), y = (int)(place / width);
+        const int tile = y / SURVEY_TILE_SIDE * survey->columns + x / SURVEY_TILE_SIDE;
+        if (weight_of(frame, place) > 0 &&
+            lab_random(~scene->seed, (uint64_t)tile) % drawn < SURVEY_SAMPLE_PIXELS / 2)
+            survey_include(survey, x, y);
+    }
+}
+
+// Blocks either store all of their pixels, or only those that they paint. How many there are to
+// paint is then told by the pixels of the survey that no block drew.
+static void require_share(const Frame *frame, const Tally *tally, LabVerdict *verdict)
+{
+    const Scene *scene = frame->scene;
+    const size_t width = (size_t)scene->width, pixels = scene_pixel_count(scene);
+    double painted = 0, blank = 0;
+    for (size_t place = 0; place < pixels; place++) {
+        const float4 background = scene_background(scene, (int)(place / width));
+        const bool is_painted = color_distance(frame->image[place], background) > PIXEL_TOLERANCE;
+        *(is_painted ? &painted : &blank) += weight_of(frame, place);
+    }
+    const double share_to_paint = (double)tally->left_to_paint / fmax((double)tally->left, 1);
+    if (painted + blank < 0.9 * (double)pixels && share_to_paint < 0.9)
+        lab_sample_require_share(painted, share_to_paint * (double)pixels, verdict);
+    else
+        lab_sample_require_cover(
+            &frame->sample, (LabCells){(size_t)scene->height, width, sizeof(float4), COLOR_BYTES},
+            verdict);
+}
+
 static void report_wrong_pixels(const Frame *frame, const Tally *tally, LabVerdict *verdict)
 {
     const Scene *scene = frame->scene;
@@ -108,13 +161,17 @@ bool judge_frame(Judge *judge, const Frame *frame, LabVerdict *verdict)
     }
     Survey survey = choose_survey(judge, frame);
     glance_at_all(judge, frame, &survey);
-    Tally tally = {.image = frame->image, .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (frame->sample.first)
+        include_drawn(frame, &survey);
+    Tally tally = {.frame = frame, .lock = PTHREAD_MUTEX_INITIALIZER};
     tally.checked = survey_run(&survey, frame->scene, check_pixel, &tally);
     judge->pixels_checked += tally.checked;
     if (tally.wrong > 0) {
         report_wrong_pixels(frame, &tally, verdict);
         return false;
     }
+    if (frame->sample.first)
+        require_share(frame, &tally, verdict);
     judge->frames++;
     return true;
 }

@@ -5,6 +5,7 @@
 #include "../job.h"
 
 #include "harness/kit/result.h"
+#include "harness/kit/sample.h"
 
 // What the driver saw of one frame, apart from its pixels.
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     const Scene *scene; // At that frame.
     const float4 *image;
     FrameReport report;
+    LabSample sample; // Which pixels were drawn, if a prediction skipped blocks.
 } Frame;
 
 // Start one as {.job = job}.

@@ -141,7 +141,8 @@ struct EmuGrid {
     EmuContext *root;
     EmuSchedule schedule;
     uint64_t turn_end; // The instruction count at which the running block gives way.
-    uint64_t block_count, admitted_blocks;
+    uint64_t block_count, admitted_blocks; // Blocks that are skipped count as admitted.
+    double block_weight;                   // Of the next one to start.
     uint32_t block_threads, warp_count, shared_bytes;
     EMU_ARRAY(EmuWindow) windows; // The kernel's, with the size of the dynamic one.
     EMU_ARRAY(EmuBlock *) slots;  // Kept from launch to launch, with their memory.

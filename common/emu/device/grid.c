@@ -87,6 +87,7 @@ EmuGrid *emu_grid_start(EmuDevice *device, const EmuLaunch *launch)
     grid->root = emu_context_root(&device->sites, launch->kernel);
     grid->block_count = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
     grid->admitted_blocks = grid->slot_count = grid->waited_hours = 0;
+    grid->block_weight = 1;
     grid->sought_workspace = grid->waits_read_time = false;
     shape_blocks(grid, launch->block);
     lay_out_shared(grid, launch);
@@ -154,7 +155,7 @@ EmuBlock *emu_block_start(EmuGrid *grid)
     EmuBlock *block = free_slot(grid);
     block->resident.launch = grid->launch;
     block->resident.index = index;
-    block->resident.weight = 1;
+    block->resident.weight = grid->block_weight;
     block->resident.tracers = grid->device->observers.tracing_all;
     block->resident.shared_bytes = grid->shared_bytes;
     block->resident.shared_muted = (EmuMuted){0};

@@ -3,6 +3,7 @@
 // processor's cache. Under a seed, a few blocks at a time take short turns, starting from varying
 // warps. A grid pauses only between turns.
 #include "emu/device/diagnostic.h"
+#include "emu/device/sampling.h"
 
 enum {
     TURN_INSTRUCTIONS = 1 << 20,
@@ -85,7 +86,10 @@ static bool run_block(EmuGrid *grid, EmuBlock *block)
 static void admit_blocks(EmuGrid *grid)
 {
     EmuSchedule *schedule = &grid->schedule;
+    const bool is_sampling = grid->device->sampler;
     do {
+        if (is_sampling && !emu_sampling_admits(grid))
+            return;
         if (grid->admitted_blocks == grid->block_count || schedule->resident == schedule->capacity)
             return;
         EmuBlock *block = emu_block_start(grid);
@@ -94,7 +98,8 @@ static void admit_blocks(EmuGrid *grid)
                                   : is_last_but_one(block) ? PREEMPTIONS_TO_BE_OVERTAKEN
                                                            : 0;
         schedule->resident++;
-    } while (schedule->random && schedule->resident < SEEDED_BLOCKS);
+    } while ((schedule->random && schedule->resident < SEEDED_BLOCKS) ||
+             (is_sampling && emu_sampling_fills_device(grid)));
 }
 
 // libcu++'s waits read the time on every lap, so they would never be seen to repeat themselves.
@@ -138,6 +143,8 @@ static void take_turn(EmuGrid *grid)
     if (!block->live_warps)
         return;
     schedule->round_ran |= run_block(grid, block);
+    if (grid->device->sampler)
+        emu_sampling_after_turn(block);
     if (!block->live_warps) {
         EMU_PUBLISH(grid->device, block_end, &block->resident);
         schedule->resident--;

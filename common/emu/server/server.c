@@ -5,6 +5,7 @@
 
 #include "emu/cudart/fatbin.h"
 #include "emu/cudart/modules.h"
+#include "emu/device/sampling.h"
 #include "emu/host/host.h"
 #include "emu/host/signals.h"
 #include "emu/server/state.h"
@@ -75,6 +76,16 @@ void emu_server_forget_errors(EmuServer *server)
     for (size_t i = 0; i < EMU_MAX_CLIENT_THREADS; i++)
         if (server->threads[i])
             server->threads[i]->last_error = cudaSuccess;
+}
+
+void emu_server_begin_sampling(EmuServer *server, const EmuSampling *plan)
+{
+    emu_sampling_begin(server->device, plan);
+}
+
+EmuSample emu_server_end_sampling(EmuServer *server)
+{
+    return emu_sampling_end(server->device);
 }
 
 static const void *module_handle(const EmuServer *server, const EmuHeader *header)

@@ -7,6 +7,7 @@
 #ifndef EMU_SERVER_H
 #define EMU_SERVER_H
 
+#include "emu/device/sample.h"
 #include "emu/emu.h"
 
 typedef struct EmuServer EmuServer;
@@ -23,5 +24,9 @@ enum { EMU_EXIT_CLIENT_GONE = 3 };
 
 // Clears the last error of each of the client's threads, as emu_configure does for its caller.
 void emu_server_forget_errors(EmuServer *server);
+
+// The client's work between these two is held to the plan; see device/sampling.h.
+void emu_server_begin_sampling(EmuServer *server, const EmuSampling *plan);
+EmuSample emu_server_end_sampling(EmuServer *server);
 
 #endif

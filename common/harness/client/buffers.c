@@ -66,8 +66,8 @@ const char *lab_buffers_shortage(const LabOrder *order, size_t device_free)
     size_t host_total = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
     if (order->arena_bytes > LAB_ARENA_BYTES && host_total > LAB_ARENA_BYTES)
         host_total = LAB_ARENA_BYTES;
-    if (emu_active())
-        host_bytes += 8 * device_bytes; // The device's memory and the checks' records of it.
+    if (emu_active()) // The device's memory and the checks' records of it.
+        host_bytes += (order->emulation.prediction.wanted ? 2 : 8) * device_bytes;
 
     const bool device_is_short = device_bytes > device_free;
     if (!device_is_short && host_bytes <= host_total)

@@ -242,5 +242,6 @@ void lab_call_perform(LabRequest request)
         lab_buffers_fetch(arena, call.buffers);
         break;
     case LAB_CLOSE: close_case(&arena->order); break;
+    case LAB_READY: break;
     }
 }

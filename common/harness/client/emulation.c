@@ -11,6 +11,8 @@ void lab_emulation_open(const LabOrder *order, EmuSink *sink)
         .strict_fences = order->emulation.strict_fences,
         .profile = order->emulation.profile,
         .quick = order->emulation.quick,
+        .timing = order->emulation.prediction.wanted,
+        .sampling_key = order->emulation.prediction.key,
     });
 }
 

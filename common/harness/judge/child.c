@@ -175,6 +175,8 @@ static bool ask_both(LabChild *child, LabRequest request, LabWatch *watch)
     const bool server_first = request == LAB_OPEN || request == LAB_LOAD;
     if (server_first && !ask_server(child, request, watch))
         return false;
+    if (request == LAB_CALL && child->run.predicting && !ask_server(child, LAB_READY, watch))
+        return false;
     LabArena *theirs = child->driver.arena;
     theirs->order = child->run.order;
     theirs->order.chosen &= ~on_device(&child->run.order);
@@ -212,6 +214,9 @@ static void take_result(LabChild *child)
         lab_result_copy_untrusted(served, &child->server.arena->result);
     result->counts = served->counts;
     result->host_work = served->host_work;
+    result->sample = served->sample;
+    result->record_bytes = served->record_bytes;
+    result->stray_launches = served->stray_launches;
     if (child->run.emulated || child->has_called)
         memcpy(result->refusal, served->refusal, sizeof result->refusal);
 }

@@ -25,7 +25,8 @@ static bool is_withheld(const char *setting)
     bool withheld = false;
     for (int i = 0; i < LAB_COUNT(prefixes); i++)
         withheld |= strncmp(setting, prefixes[i], strlen(prefixes[i])) == 0;
-    return withheld && strcmp(setting, "LAB_UNDER_TOOL=1") != 0;
+    return withheld && strcmp(setting, "LAB_UNDER_TOOL=1") != 0 &&
+           strstr(setting, "LAB_MULTIPROCESSORS=") != setting;
 }
 
 static char **environment_for(bool emulated)

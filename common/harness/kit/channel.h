@@ -10,6 +10,7 @@
 #define LAB_CHANNEL_H
 
 #include "harness/kit/result.h"
+#include "harness/kit/sample.h"
 
 enum {
     LAB_SOCKET_FD = 3,
@@ -33,6 +34,7 @@ typedef enum {
     LAB_CALL,  // Call the student's code, and wait for the whole device.
     LAB_FETCH, // Read inputs, outputs and guards back.
     LAB_CLOSE, // Free the buffers.
+    LAB_READY, // Only for a server that predicts: a call is about to be made.
 } LabRequest;
 
 // A LabBuffer as the driver needs it, with no pointer.
@@ -55,6 +57,7 @@ typedef struct {
     uint64_t schedule_seed, instruction_budget;
     bool strict_fences, profile, quick, audit;
     LabLeakStep leak_step; // At LAB_CLOSE.
+    LabPrediction prediction;
 } LabEmulation;
 
 typedef struct {

@@ -17,6 +17,7 @@ typedef struct {
     const LabBuffer *buffer;
     size_t rows;
     const void *actual;
+    size_t rows_made;    // All of them, unless blocks were skipped.
     atomic_size_t first; // The index of the first wrong cell, or SIZE_MAX.
     LabPicture picture;
 } Comparison;
@@ -81,10 +82,28 @@ static inline LabExpected expected_at(const Comparison *c, const LabAnswer *answ
     return expected;
 }
 
+static inline bool was_made(const Comparison *c, size_t index)
+{
+    if (!c->data->sample.first)
+        return true;
+    const size_t bytes = lab_type_bytes(c->buffer->type);
+    return lab_sample_weight(&c->data->sample, index * bytes, bytes) > 0;
+}
+
+static bool any_was_made(const Comparison *c, size_t row)
+{
+    for (size_t column = 0; column < c->buffer->columns; column++)
+        if (was_made(c, row * c->buffer->columns + column))
+            return true;
+    return false;
+}
+
 static inline bool is_right(const Comparison *c, const LabAnswer *answer, size_t column)
 {
-    const LabExpected expected = expected_at(c, answer, column);
     const size_t index = answer->row * c->buffer->columns + column;
+    if (!was_made(c, index))
+        return true;
+    const LabExpected expected = expected_at(c, answer, column);
     return lab_is_close(lab_cell(c->buffer->type, c->actual, index), expected.value,
                         expected.bound);
 }
@@ -103,12 +122,15 @@ static void note_wrong(Comparison *c, size_t row, size_t column)
 static bool is_sampled(const Comparison *c, size_t row)
 {
     const size_t wanted = c->data->plan.sampled_rows, columns = c->buffer->columns;
+    if (!any_was_made(c, row))
+        return false;
     if (!wanted || row == 0 || row + 1 == c->rows ||
-        lab_random(~c->data->seed, row) % c->rows < wanted)
+        lab_random(~c->data->seed, row) % c->rows_made < wanted)
         return true;
     for (size_t i = row * columns; i < (row + 1) * columns; i++) {
         const double value = lab_cell(c->buffer->type, c->actual, i);
-        if (!isfinite(value) || value == LAB_POISON_INT || value == (unsigned)LAB_POISON_INT)
+        if ((!isfinite(value) || value == LAB_POISON_INT || value == (unsigned)LAB_POISON_INT) &&
+            was_made(c, i))
             return true;
     }
     return false;
@@ -286,6 +308,8 @@ void lab_compare(const LabData *data, LabVerdict *verdict)
     const LabBuffer *buffer = &data->plan.buffers[output];
     Comparison c = {data, buffer, buffer->rows ? buffer->rows : 1, data->after[output],
                     .first = SIZE_MAX};
+    for (size_t row = 0; row < c.rows; row++)
+        c.rows_made += any_was_made(&c, row);
     lab_picture_begin(&c.picture, c.rows, buffer->columns);
 
     // A cell may cost far more than its size says, as in a product of matrices.
@@ -297,4 +321,9 @@ void lab_compare(const LabData *data, LabVerdict *verdict)
         lab_parallel(c.rows, is_small ? c.rows : share, compare_rows, &c);
     if (c.first != SIZE_MAX)
         report(&c, verdict);
+    else if (data->sample.first)
+        lab_sample_require_cover(&data->sample,
+                                 (LabCells){c.rows, buffer->columns, lab_type_bytes(buffer->type),
+                                            lab_type_bytes(buffer->type)},
+                                 verdict);
 }

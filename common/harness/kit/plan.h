@@ -78,7 +78,8 @@ typedef struct {
 
     size_t sampled_rows; // For a costly reference: compare about this many rows, chosen in secret.
     size_t host_bytes;   // What the problem's own code needs, beyond the buffers.
-    bool self_timed;     // lab_call sets the time.
+    bool self_timed;     // lab_call sets the time,
+    bool times_kernels;  // which is that of the kernels alone. Else the whole call's is predicted.
 } LabPlan;
 
 // Returns the plan with this title.

@@ -8,6 +8,7 @@
 #include "harness/kit/case.h"
 #include "harness/kit/plan.h"
 #include "harness/kit/result.h"
+#include "harness/kit/sample.h"
 #include "harness/kit/verdict.h"
 
 // A case as its judge holds it. The arrays go by the plan's buffers.
@@ -19,6 +20,7 @@ typedef struct {
     void *before[LAB_MAX_BUFFERS];      // The inputs. The student's process cannot reach these.
     const void *after[LAB_MAX_BUFFERS]; // What was read back: trust none of it.
     const LabResult *result;
+    LabSample sample; // Which cells of the output were made, if a prediction skipped blocks.
 } LabData;
 
 typedef struct {
@@ -73,6 +75,14 @@ typedef struct {
 
     // For a case of several calls, in place of all from make_inputs on: see run.h.
     void (*run)(LabRun *run, LabVerdict *verdict);
+
+    // A prediction skips blocks only where the output can be judged in part. expect_cell and
+    // expect_row allow that; a `judge` or a `run` must heed `sample` itself, and say so here.
+    bool judges_samples;
+
+    // Optional, for a case that is too large to predict. Makes it about `factor` times less work,
+    // and returns the true ratio. By default the sizes that shrink are halved, the largest first.
+    double (*scale_down)(LabCase *test, int factor);
 
     // Warp instructions that one case of the suite may take on the emulator: several times what
     // a correct but naive solution needs. The default is 200 million.

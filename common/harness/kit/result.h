@@ -2,6 +2,7 @@
 #ifndef LAB_RESULT_H
 #define LAB_RESULT_H
 
+#include "emu/device/sample.h"
 #include "harness/kit/plan.h"
 #include "harness/kit/verdict.h"
 
@@ -27,6 +28,9 @@ typedef struct {
     EmuCounts counts;      // Over all calls; all zero on a GPU.
     EmuLaunchLog launches; // Once the case is closed.
     LabHostWork host_work;
+    EmuSample sample;        // In a prediction: of the latest call,
+    size_t record_bytes;     // whose record is this long, or 0 if it did not fit.
+    uint64_t stray_launches; // Those that the program made between calls.
     uint64_t addresses[LAB_MAX_BUFFERS];
     unsigned char guards[LAB_MAX_BUFFERS][LAB_GUARD_BYTES]; // As read back.
     LabVerdict seen;                                        // What the driver's own process found.

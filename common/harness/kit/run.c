@@ -52,6 +52,42 @@ static LabSlot plan_slot(const LabRun *run, const LabBuffer *buffer, size_t offs
     return slot;
 }
 
+// The plan's only output, if it lies on the device and can be judged in part; else -1.
+static int sampled_result(const LabPlan *plan)
+{
+    int result = -1, outputs = 0;
+    for (int i = 0; i < lab_buffer_count(plan); i++) {
+        if (plan->buffers[i].role == LAB_OUTPUT || plan->buffers[i].role == LAB_IN_OUT) {
+            result = plan->buffers[i].memory == LAB_ON_DEVICE ? i : -1;
+            outputs++;
+        }
+    }
+    const bool can_judge = lab_problem.judges_samples || !(lab_problem.judge || lab_problem.run);
+    return can_judge && outputs == 1 ? result : -1;
+}
+
+// Takes its room from the arena, after the slots.
+static LabEmulation plan_prediction(LabRun *run)
+{
+    LabOrder *order = &run->order;
+    LabPrediction prediction = {.wanted = true,
+                                .cold = strcmp(order->clock, "cold") == 0,
+                                .key = lab_random(~run->data.seed, UINT32_MAX),
+                                .limits = run->predicting->limits,
+                                .result = sampled_result(&run->data.plan),
+                                .first_offset = order->arena_bytes};
+    const size_t bitmap_bytes =
+        prediction.result < 0 ? 0 : whole_pages(order->slots[prediction.result].bytes / 8 + 2);
+    prediction.sample_offset = prediction.first_offset + bitmap_bytes;
+    prediction.record_offset = prediction.sample_offset + bitmap_bytes;
+    order->arena_bytes = prediction.record_offset + LAB_RECORD_BYTES;
+    snprintf(order->clock, sizeof order->clock, "host"); // The others' calls would be recorded.
+    return (LabEmulation){.instruction_budget = 4 * prediction.limits.most_work,
+                          .quick = true,
+                          .audit = true,
+                          .prediction = prediction};
+}
+
 static LabEmulation plan_emulation(const LabRun *run)
 {
     return (LabEmulation){
@@ -82,8 +118,6 @@ static void plan_order(LabRun *run)
     snprintf(order->function, sizeof order->function, "%s", plan->function);
     snprintf(order->clock, sizeof order->clock, "%s", lab_case_text(&run->test, "clock"));
     memcpy(order->sizes, plan->sizes, sizeof order->sizes);
-    if (run->emulated)
-        order->emulation = plan_emulation(run);
     for (int i = 0; i < order->slot_count; i++) {
         const LabSlot slot = order->slots[i] =
             plan_slot(run, &plan->buffers[i], order->arena_bytes);
@@ -92,6 +126,8 @@ static void plan_order(LabRun *run)
         // Its slot, the judge's input or expected output, and the buffer if that is the host's.
         order->host_bytes += slot.room_bytes * (slot.memory == LAB_ON_DEVICE ? 2 : 3);
     }
+    if (run->emulated)
+        order->emulation = run->predicting ? plan_prediction(run) : plan_emulation(run);
 }
 
 void lab_run_free(LabRun *run)
@@ -107,7 +143,7 @@ void lab_run_begin(LabRun *run, const LabCase *test)
     const bool repeats = run->equal_cases && lab_case_equal_but_for_seed(test, &run->test);
     run->equal_cases = repeats ? run->equal_cases + 1 : 1;
     run->test = *test;
-    run->test.emulated = run->emulated;
+    run->test.emulated = run->emulated && !run->predicting;
     lab_random_is_secret = test->secret;
     run->data = (LabData){.test = &run->test,
                           .plan = lab_problem.plan(&run->test),
@@ -141,12 +177,29 @@ void lab_run_load(LabRun *run, unsigned buffers)
     ask(run, LAB_LOAD);
 }
 
+static void take_record(LabRun *run)
+{
+    const LabPrediction *prediction = &run->order.emulation.prediction;
+    const EmuSample *sample = &run->result.sample;
+    const char *arena = (const char *)run->arena;
+    run->data.sample = (LabSample){0};
+    if (sample->strata)
+        run->data.sample = (LabSample){(const uint16_t *)(arena + prediction->first_offset),
+                                       (const uint16_t *)(arena + prediction->sample_offset),
+                                       (double)(sample->grid_blocks - sample->first_blocks) /
+                                           (double)sample->sampled_blocks,
+                                       sample->strata};
+    run->predicting->keep_record(run->predicting, &run->result, arena + prediction->record_offset);
+}
+
 double lab_run_call(LabRun *run, int step, bool timed)
 {
     const double earlier_ms = run->result.elapsed_ms;
     run->order.step = step;
     run->order.timed = timed;
     ask(run, LAB_CALL);
+    if (run->predicting && timed && !run->lost)
+        take_record(run);
     return run->result.elapsed_ms - earlier_ms;
 }
 
@@ -247,8 +300,10 @@ static void judge_one_call(const LabRun *run, LabVerdict *verdict)
             if (run->order.slots[i].role == LAB_INPUT)
                 require_unchanged(data, i, verdict);
     }
-    lab_apply_allowance(&data->plan.allowance, data->result, verdict);
-    if (lab_problem.judge_method)
+    // Counts leave out the blocks that were skipped. A card checks no method by them either.
+    lab_apply_allowance(data->sample.first ? &(LabAllowance){0} : &data->plan.allowance,
+                        data->result, verdict);
+    if (lab_problem.judge_method && !run->predicting)
         lab_problem.judge_method(data, verdict);
 }
 

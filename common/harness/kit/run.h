@@ -10,6 +10,13 @@
 
 #define LAB_ALL_BUFFERS (~0u)
 
+// What the owner of a run gives it, to have its timed calls recorded for a prediction.
+typedef struct LabPredicting LabPredicting;
+struct LabPredicting {
+    EmuSampling limits;
+    void (*keep_record)(LabPredicting *self, const LabResult *result, const char *record);
+};
+
 struct LabRun {
     // Set once, by the owner. `ask` passes `order` on, has the request done, and brings `result`
     // up to date. It returns false if the driver is gone.
@@ -19,8 +26,9 @@ struct LabRun {
     bool emulated, by_hand;
 
     // Set by the owner for each case.
-    bool explain;        // A wrong answer will be shown, so slow analysis is worth its while.
-    const LabRun *right; // Another driver that has just got this case right, or NULL.
+    bool explain;              // A wrong answer will be shown, so slow analysis is worth its while.
+    const LabRun *right;       // Another driver that has just got this case right, or NULL.
+    LabPredicting *predicting; // Or NULL. The case then has the sizes that it has on a card.
 
     LabCase test;
     LabData data;

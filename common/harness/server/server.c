@@ -6,6 +6,7 @@
 #include "cuda_check.h"
 #include "harness/client/buffers.h"
 #include "harness/client/emulation.h"
+#include "harness/server/prediction.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -101,10 +102,14 @@ static void find_buffers(void **buffers)
 static void perform(LabRequest request)
 {
     void *buffers[LAB_MAX_BUFFERS];
+    if (request == LAB_CALL)
+        lab_prediction_end_call(server, arena);
+    else
+        lab_prediction_between_calls(arena);
     // Kernels count whenever the client issued them, so none can hide between two calls.
     if (request != LAB_OPEN)
         lab_emulation_count(&arena->result.counts, &counted);
-    if (request == LAB_LOAD || request == LAB_FETCH)
+    if (request == LAB_LOAD || request == LAB_FETCH || request == LAB_READY)
         find_buffers(buffers);
     switch (request) {
     case LAB_OPEN: open_case(&arena->order); break;
@@ -112,6 +117,7 @@ static void perform(LabRequest request)
         lab_buffers_load(arena, buffers);
         lab_emulation_begin_audit(arena);
         break;
+    case LAB_READY: lab_prediction_begin_call(server, arena, buffers); break;
     case LAB_CALL: has_called = true; break;
     case LAB_FETCH:
         lab_emulation_end_audit(arena, buffers);
@@ -149,6 +155,9 @@ static void serve(void)
 int main(void)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL); // A hung server must not outlive its judge.
+    const char *multiprocessors = getenv("LAB_MULTIPROCESSORS");
+    if (multiprocessors)
+        setenv("EMU_MULTIPROCESSORS", multiprocessors, 1);
     arena = mmap(NULL, LAB_ARENA_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE,
                  LAB_ARENA_FD, 0);
     if (arena != MAP_FAILED)

@@ -18,7 +18,7 @@ from workbook.sandbox.process import Runner
 
 from .answers import Answers
 from .gradescope import write_autograder
-from .references import ship_references, supported_architectures
+from .references import ship_predictions, ship_references, supported_architectures
 from .repositories import Repository, publish, refuse_staff_commits, refuse_to_withdraw
 from .tree import copy_student_tree, refuse_unfit, writeup_warning
 from .untracked import refuse_untracked, untracked_warning
@@ -47,6 +47,16 @@ def _assemble(
         print(f"building the reference of {exercise.name}", file=sys.stderr)
         ship_references(machine, exercise, architectures, tree)
     _warn(untracked_warning(workbook, chosen), writeup_warning(workbook, chosen))
+
+
+def _ship_counted_predictions(workbook: Workbook, chosen: Sequence[Exercise], tree: Path) -> None:
+    """An autograder makes no estimates, so it needs only those."""
+    counted = [one for one in chosen if one.speed and one.speed_rule.predict]
+    if counted:
+        machine = open_machine(workbook, Runner(), "emu")
+        for exercise in counted:
+            print(f"predicting the reference of {exercise.name}", file=sys.stderr)
+            ship_predictions(machine, exercise, [exercise.speed_rule.predict], tree)
 
 
 def _warn(*warnings: str) -> None:
@@ -113,6 +123,7 @@ def _run(options: argparse.Namespace) -> None:
         tree = Path(scratch, _TARBALL_ROOT)
         if options.form == "gradescope":
             _copy_without_answers(workbook, chosen, tree)
+            _ship_counted_predictions(workbook, chosen, tree)
             write_autograder(workbook, chosen, tree, out / "autograder.zip")
             print(f"wrote {out / 'autograder.zip'}")
         elif options.form == "dist":

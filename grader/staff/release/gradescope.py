@@ -1,4 +1,4 @@
-"""Packs the students' tree as a Gradescope autograder. No reference goes in, in any form."""
+"""Packs the students' tree as a Gradescope autograder. Of the references, only times go in."""
 
 import shutil
 import tarfile

@@ -7,8 +7,12 @@ from pathlib import Path
 
 from workbook.build.machine import Machine
 from workbook.errors import InputError
+from workbook.layout import Workbook
 from workbook.report.profile_counts import load_profile, total
 from workbook.rubric.model import OLDEST_ARCHITECTURE, Exercise
+from workbook.score.prediction.card import CARDS, open_card
+from workbook.score.prediction.grading import card_for_estimates
+from workbook.score.prediction.rows import SHIPPED_FORMAT, reference_times, rows_of, shipped_path
 
 # Machine code also runs on later cards of its major version, so these cover Pascal to Blackwell.
 COMMON_ARCHITECTURES = ("60", "70", "75", "80", "86", "89", "90", "100", "120")
@@ -67,12 +71,39 @@ def _ship_costs(machine: Machine, exercise: Exercise, into: Path) -> None:
     (into / f"{exercise.program}.json").write_text(json.dumps(profile, indent=1) + "\n")
 
 
+def _cards_for_students(workbook: Workbook, exercise: Exercise) -> list[str]:
+    """The rubric's and, unless estimates are off, those that `make predict` knows by name."""
+    names = [exercise.speed_rule.predict, card_for_estimates()]
+    if card_for_estimates():
+        names += [path.stem for path in sorted((workbook.root / CARDS).glob("*.json"))]
+    return [name for name in dict.fromkeys(names) if name]
+
+
+def ship_predictions(
+    machine: Machine, exercise: Exercise, names: Sequence[str], tree: Path
+) -> None:
+    """The reference's time in each row, and nothing of its kernels. Of cards that share a file's
+    name, the first counts."""
+    rows, cards = list(rows_of(exercise).values()), [open_card(machine, name) for name in names]
+    times = {
+        card.key: reference_times(machine, exercise, card, rows)
+        for card in reversed(cards)
+        if card.architecture >= exercise.architecture
+    }
+    if times:
+        path = shipped_path(tree, exercise)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shipped = {"format": SHIPPED_FORMAT, "cards": times}
+        path.write_text(json.dumps(shipped, indent=1, sort_keys=True) + "\n")
+
+
 def ship_references(
     machine: Machine, exercise: Exercise, architectures: Sequence[str], tree: Path
 ) -> None:
     into = tree / "grader/references"
     into.mkdir(parents=True, exist_ok=True)
     _ship_costs(machine, exercise, into)
+    ship_predictions(machine, exercise, _cards_for_students(machine.workbook, exercise), tree)
     if exercise.architecture > OLDEST_ARCHITECTURE:
         architectures = [one for one in architectures if int(one) >= exercise.architecture]
     if not (exercise.scored_rows and architectures):

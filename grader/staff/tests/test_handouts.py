@@ -66,6 +66,7 @@ def targets_of(makefile):
     paths = [ROOT / makefile]
     if makefile == "Makefile":
         paths += [*ROOT.glob("common/make/*.mk"), ROOT / "grader/staff/staff.mk"]
+        paths.append(ROOT / "common/emu/predict/calibrate.mk")
     text = "".join(path.read_text() for path in paths)
     if makefile != "Makefile" and "exercise.mk" in text:
         text += (ROOT / "common/make/exercise.mk").read_text()

@@ -1,7 +1,7 @@
 """Compiles a submission within limits, and tells the student's errors from the machine's."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -49,16 +49,41 @@ class Compilation:
 
 
 def compile_drivers(machine: Machine, job: Job, supplied: Mapping[str, str]) -> Compilation:
+    link = ["all"] if job.in_place else []  # As ./PROGRAM, which replay commands name.
+    return _compile_over(machine, job, supplied, ["drivers", *link], (".o", ".debug.o"))
+
+
+def compile_for_architecture(
+    machine: Machine, job: Job, supplied: Mapping[str, str], architecture: int
+) -> tuple[Job, list[Finding]]:
+    """The optimised driver alone, for an architecture that may be newer than the exercise's."""
+    settings = []
+    if architecture > job.exercise.architecture:
+        job = replace(job, output=job.output.with_name(f"{job.output.name}-sm_{architecture}"))
+        settings = [f"EMULATE={architecture}"]
+    goals = [str(job.driver)]
+    return job, _compile_over(machine, job, supplied, goals, (".o",), settings).findings
+
+
+def _compile_over(
+    machine: Machine,
+    job: Job,
+    supplied: Mapping[str, str],
+    goals: list[str],
+    suffixes: Sequence[str],
+    settings: Sequence[str] = (),
+) -> Compilation:
     """`supplied` texts are in the tree only while none of the student's code is at work."""
     if not supplied:
-        return _compile(machine, job, ["drivers"])
+        return _compile(machine, job, [*goals, *settings])
     stems = [(job.output / name).with_suffix("") for name in job.exercise.files]
-    objects = [f"{stem}{suffix}" for stem in stems for suffix in (".o", ".debug.o")]
-    own = _compile(machine, job, objects)
+    objects = [f"{stem}{suffix}" for stem in stems for suffix in suffixes]
+    own = _compile(machine, job, [*objects, *settings])
     if own.findings:
         return own
     stage(supplied, job.tree)
-    linked = _compile(machine, job, ["drivers", *(f"--old-file={path}" for path in objects)])
+    kept = [f"--old-file={path}" for path in objects]
+    linked = _compile(machine, job, [*goals, *settings, *kept])
     for name in supplied:
         (job.tree / name).unlink()
     return linked
@@ -74,7 +99,6 @@ def _compile(machine: Machine, job: Job, goals: list[str]) -> Compilation:
         *("sh", "-c", limits, "sh"),
         *machine.make_command(job.exercise, *goals, f"SUBMISSION={job.tree}"),
         f"OBJ={job.output}",
-        *(["all"] if job.in_place else []),  # Links ./PROGRAM, which replay commands name.
     ]
     environment = machine.toolchain.environment() | {"TMPDIR": str(job.scratch)}
     quota = replace(

@@ -35,6 +35,9 @@ def conceal(evidence: Evidence, exercise: Exercise) -> None:
     if evidence.supplied:
         evidence.findings = list(concealed(tuple(evidence.findings)))
         evidence.timings = [replace(t, findings=concealed(t.findings)) for t in evidence.timings]
+        evidence.predictions = [
+            replace(one, findings=concealed(one.findings)) for one in evidence.predictions
+        ]
         for name, run in evidence.groups.items():
             evidence.groups[name] = replace(run, findings=concealed(run.findings))
 

@@ -18,6 +18,7 @@ _PASSED_OVER = ("tests", "bench", "setup", "__pycache__")
 _JUDGING_MODULES = (
     *("build/compiler", "build/inspection", "build/sources", "sandbox/bubblewrap"),
     *("score/attempt", "score/holds", "score/sanitizer", "score/stopwatch", "score/suite"),
+    *("score/prediction/rows", "score/prediction/runs"),
 )
 
 

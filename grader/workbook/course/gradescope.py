@@ -20,6 +20,7 @@ from ..report.terminal import Terminal
 from ..rubric import Exercise
 from ..sandbox.process import Runner
 from ..score.grading import Plan, grade
+from ..score.prediction.grading import lasting_secret
 from ..score.scoring import Result
 from .cohort import Submission
 from .staging import stage_one
@@ -88,7 +89,9 @@ def _results(upload: Path, machine: Machine, deadline: float) -> dict[str, Any]:
         submission = stage_one(upload, machine.workbook, Path(scratch, "tree"))
         tests = [] if submission.refusal else _tests_of(submission, machine, deadline)
     remarks = [f"Nothing was graded: {submission.refusal}"] if submission.refusal else []
-    remarks += [*submission.notes, "This machine has no GPU, so speed is not measured here."]
+    is_predicted = any(e.speed_rule.predict for e in machine.workbook.rubric.exercises.values())
+    speed = "predicted, and not measured" if is_predicted else "not measured here"
+    remarks += [*submission.notes, f"This machine has no GPU, so speed is {speed}."]
     return {
         "score": round(sum(test.get("score", 0) for test in tests), 2),
         "execution_time": round(time.monotonic() - start),
@@ -114,6 +117,9 @@ def main() -> None:
         if options.prepare:
             for exercise in machine.workbook.rubric.exercises.values():
                 machine.make(exercise, "judges")
+                if exercise.speed_rule.predict:
+                    machine.make(exercise, machine.workbook.judge(exercise, "predictor"))
+                    lasting_secret(machine.workbook)  # In the image, so that every run has it.
             machine.with_sandbox()  # Fetches bubblewrap while there is a network.
             return
         machine, why_not = machine.with_sandbox(fetch=False)

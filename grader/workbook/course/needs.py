@@ -24,7 +24,7 @@ def need_of(task: Task, stored: Stored | None, has_gpu: bool) -> Need:
     if evidence.groups and not exercise.groups.keys() <= evidence.groups.keys():
         return Need.EVERYTHING
     if not has_gpu:
-        return Need.NOTHING
+        return Need.EVERYTHING if not was_on_gpu and _awaits_prediction(result) else Need.NOTHING
     if _awaits_gpu_checks(result, was_on_gpu):
         return Need.EVERYTHING
     if not was_on_gpu:
@@ -32,6 +32,15 @@ def need_of(task: Task, stored: Stored | None, has_gpu: bool) -> Need:
     timed = {timing.flags for timing in evidence.timings}
     untimed = not set(exercise.scored_rows.values()) <= timed and not evidence.untimed
     return Need.TIMING if untimed and deserves_timing(evidence, exercise) else Need.NOTHING
+
+
+def _awaits_prediction(result: Result) -> bool:
+    """The rubric has come to count predictions, or those of another card or other rows."""
+    exercise, rule = result.exercise, result.exercise.speed_rule
+    predicted = {one.flags for one in result.evidence.predictions if one.card == rule.card_key}
+    is_missing = not set(exercise.rows.values()) <= predicted
+    is_wanted = bool(rule.predict and exercise.speed)
+    return is_wanted and is_missing and deserves_timing(result.evidence, exercise)
 
 
 def _awaits_gpu_checks(result: Result, was_on_gpu: bool) -> bool:

@@ -15,7 +15,14 @@ from markupsafe import Markup
 from ..findings import Finding, one_per_bug, printable
 from ..score.scoring import Result
 from .pictures import extract_pictures
-from .table import result_notes, show_fraction, show_points, speed_lines
+from .table import (
+    predicted_lines,
+    prediction_label,
+    result_notes,
+    show_fraction,
+    show_points,
+    speed_lines,
+)
 
 MAX_SHOWN_FINDINGS = 12
 MAX_SHOWN_COLUMNS = 300
@@ -61,14 +68,16 @@ def exercise_section(
 
     `points` is shown in place of the result's own.
     """
-    bugs = one_per_bug(result.findings)
+    bugs, label = one_per_bug(result.findings), prediction_label(result)
+    is_timed = any(row.reference_ms for row in result.rows)
     return fill(
         __package__,
         "exercise.html",
         result=result,
         points=points,
         notes=result_notes(result),
-        times=speed_lines(result) if any(row.reference_ms for row in result.rows) else None,
+        times=predicted_lines(result) if label else speed_lines(result) if is_timed else None,
+        label=label,
         cards=[_card(bug, texts, picture_folders) for bug in bugs[:MAX_SHOWN_FINDINGS]],
         unshown=len(bugs[MAX_SHOWN_FINDINGS:]),
     )

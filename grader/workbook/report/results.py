@@ -4,7 +4,7 @@ import contextlib
 import json
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -116,9 +116,10 @@ def _rounded(points: float | None) -> float | None:
 
 def _result_json(result: Result) -> dict[str, Any]:
     def part_json(part: Any) -> dict[str, Any]:
-        return asdict(
-            replace(part, points=_rounded(part.points), max_points=_rounded(part.max_points))
-        )
+        return {
+            key: _rounded(value) if key.endswith("points") else value
+            for key, value in asdict(part).items()
+        }
 
     return {
         "status": result.status,

@@ -33,9 +33,19 @@ _TIMING = _record(
     "description": "have times for both sides, since its status is ok",
 }
 
+_PREDICTED = _record(
+    dict.fromkeys(("flags", "card", "label", "status"), TEXT),
+    dict.fromkeys(
+        ("student_ms", "reference_ms", "impossible_ms", "host_ms"),
+        NUMBER | {"minimum": 0, "maximum": 1e12},
+    )
+    | {"how": TEXT, "findings": _FINDINGS},
+)
+
 _EVIDENCE = _record(
     {"source_hash": TEXT, "todo": TEXT, "untimed": TEXT, "groups": table_of(_GROUP)},
-    {"findings": _FINDINGS, "timings": list_of(_TIMING), "supplied": list_of(TEXT), "key_id": TEXT},
+    {"findings": _FINDINGS, "timings": list_of(_TIMING), "supplied": list_of(TEXT), "key_id": TEXT}
+    | {"predictions": list_of(_PREDICTED), "unpredicted": TEXT},
 )
 
 _TOP = _record(

@@ -1,8 +1,13 @@
 """The score table."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from ..rubric import Exercise
+from ..score.evidence import Predicted
+from ..score.prediction.points import worth_of
 from ..score.scoring import GroupScore, Result, RowScore, tally
+from ..score.speed import full_points_ms
 from .results import Report
 from .terminal import Terminal
 
@@ -14,9 +19,12 @@ def print_report(report: Report, terminal: Terminal) -> None:
     for result in report.results:
         terminal.print_findings(result.findings, result.exercise.directory)
     for result in report.results:
-        if result.status != "todo" and any(row.status != "pending" for row in result.rows):
-            _print_grid(speed_lines(result), terminal)
-    _print_grid(score_lines(report), terminal)
+        if label := prediction_label(result):
+            print_grid(predicted_lines(result), terminal)
+            terminal.print(label)
+        elif result.status != "todo" and any(row.status != "pending" for row in result.rows):
+            print_grid(speed_lines(result), terminal)
+    print_grid(score_lines(report), terminal)
     if notes := report_notes(report):
         terminal.print("\n" + "\n".join(notes))
 
@@ -42,7 +50,7 @@ def parts_cell(parts: Sequence[GroupScore | RowScore]) -> str:
     return "pending" if all(part.points is None for part in parts) else show_fraction(*tally(parts))
 
 
-def _milliseconds(value: float | None) -> str:
+def milliseconds(value: float | None) -> str:
     return _NO_VALUE if value is None else f"{value:.3f}"
 
 
@@ -60,9 +68,53 @@ def speed_lines(result: Result) -> list[list[str]]:
 
 
 def _row_cells(row: RowScore) -> list[str]:
-    own = "(F)" if row.status == "failed" else _milliseconds(row.student_ms)
-    times = [_milliseconds(row.reference_ms), _milliseconds(row.full_points_ms), own]
+    own = "(F)" if row.status == "failed" else milliseconds(row.student_ms)
+    times = [milliseconds(row.reference_ms), milliseconds(row.full_points_ms), own]
     return [row.label, *times, parts_cell([row])]
+
+
+def prediction_label(result: Result) -> str:
+    """Empty unless predicted times are to be shown, as they are where none was measured."""
+    predictions = [one for one in result.evidence.predictions if one.status != "reference"]
+    if result.evidence.timings or not predictions:
+        return ""
+    return f"These times are {predictions[0].label}."
+
+
+def predicted_cells(predicted: Predicted, exercise: Exercise) -> list[str]:
+    """The reference's time, the most that earns full points, and the student's."""
+    reference_ms = predicted.reference_ms or None
+    full_ms = reference_ms and full_points_ms(exercise.speed_rule, reference_ms)
+    own = {
+        "ok": milliseconds(predicted.student_ms),
+        "far past": f"over {predicted.student_ms:.1f}",
+    }.get(predicted.status, "(F)" if predicted.is_wrong else _NO_VALUE)
+    return [milliseconds(reference_ms), milliseconds(full_ms), own]
+
+
+def predicted_lines(result: Result) -> list[list[str]]:
+    exercise, is_estimate = result.exercise, all(row.points is None for row in result.rows)
+    titles = ["reference ms", "full up to ms", "your ms", "estimate" if is_estimate else "points"]
+    lines = [[f"{exercise.name}, predicted", *titles]]
+    for row in result.rows:
+        if predicted := result.evidence.prediction_at(exercise.rows[row.label]):
+            points = row.predicted_points if row.points is None else row.points
+            worth = "pending" if points is None else show_fraction(points, row.max_points)
+            lines.append([row.label, *predicted_cells(predicted, exercise), worth])
+    return lines
+
+
+def _estimate(rows: Sequence[RowScore]) -> tuple[float, float]:
+    """What the pending rows that have an estimate would earn, and out of how much."""
+    pending = (row for row in rows if row.points is None)
+    return tally(replace(row, points=row.predicted_points) for row in pending)
+
+
+def _speed_cell(rows: Sequence[RowScore]) -> str:
+    earned, out_of = _estimate(rows)
+    if out_of:
+        return f"{parts_cell(rows)}, estimate {show_fraction(earned, out_of)}"
+    return parts_cell(rows) + (", predicted" if any(r.status == "predicted" for r in rows) else "")
 
 
 def _result_cells(result: Result) -> list[str]:
@@ -73,7 +125,7 @@ def _result_cells(result: Result) -> list[str]:
         result.exercise.name,
         result.status,
         ("(F) " if lost_groups else "") + parts_cell(result.groups),
-        parts_cell(result.rows),
+        _speed_cell(result.rows),
         "pending" if result.points is None else show_fraction(result.earned, result.out_of),
     ]
 
@@ -103,6 +155,14 @@ def report_notes(report: Report) -> list[str]:
     notes += [
         f"{show_points(points)} speed points are pending: {why}." for why, points in waiting.items()
     ]
+    earned, out_of = _estimate([row for result in report.results for row in result.rows])
+    if out_of:
+        label = next(one.label for r in report.results for one in r.evidence.predictions)
+        notes.append(f"The estimate for them is {show_fraction(earned, out_of)}, {label}.")
+    reasons = dict.fromkeys(
+        r.evidence.unpredicted for r in report.results if not r.evidence.timings
+    )
+    notes += [f"There is no estimate of speed: {why}." for why in reasons if why]
     if report.rubric.writeup_points and len(report.results) == len(report.rubric.exercises):
         notes.append(
             f"Staff add up to {show_points(report.rubric.writeup_points)} for the write-up."
@@ -121,13 +181,18 @@ def result_notes(result: Result) -> list[str]:
     ]
     if any(row.status == "failed" for row in result.rows):
         notes.append(f"{result.speed_note}.")
+    notes += _prediction_notes(result) if prediction_label(result) else []
     if result.exercise.extra_credit:
         earned, offered = result.extra_credit, result.exercise.extra_credit
         notes.append(
             f"extra credit {'pending' if earned is None else show_fraction(earned, offered)}."
         )
     if result.is_held:
-        notes.append("held for staff, for what the card showed: see the finding.")
+        notes.append(
+            "held for staff, for want of a sound prediction: see the finding."
+            if prediction_label(result)
+            else "held for staff, for what the card showed: see the finding."
+        )
     elif result.status == "unchecked":
         notes.append("the emulator lacks something that this code uses, so staff must look at it.")
     if result.status == "error":
@@ -135,7 +200,19 @@ def result_notes(result: Result) -> list[str]:
     return notes
 
 
-def _print_grid(lines: list[list[str]], terminal: Terminal) -> None:
+def _prediction_notes(result: Result) -> list[str]:
+    """The rows that were stopped early, scaled or left without a prediction, by the reason."""
+    labels: dict[str, list[str]] = {}
+    for label, flags in result.exercise.rows.items():
+        if predicted := result.evidence.prediction_at(flags):
+            why_not = worth_of(predicted, result.exercise).why_not
+            if why_not or predicted.status == "far past" or predicted.how.startswith("scaled"):
+                note = f"no prediction, since {why_not}" if why_not else predicted.how
+                labels.setdefault(note, []).append(label)
+    return [f"{', '.join(rows)}: {note}." for note, rows in labels.items()]
+
+
+def print_grid(lines: list[list[str]], terminal: Terminal) -> None:
     """The first line is the heading. The first column is set left, and so is a status."""
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     terminal.print()

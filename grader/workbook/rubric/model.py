@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import PurePath
 from typing import Any, Literal
 
 from ..errors import InputError, suggestion
@@ -14,6 +15,11 @@ Cost = float | Literal["group", "exercise"]
 OLDEST_ARCHITECTURE = 75
 
 
+def card_key(name: str) -> str:
+    """What results and releases call a card, whether it was given by name or by path."""
+    return PurePath(name).stem.lower()
+
+
 @dataclass(frozen=True)
 class SpeedRule:
     slack: float
@@ -21,6 +27,11 @@ class SpeedRule:
     zero_at: float
     rounds: int
     remeasure_within: float
+    predict: str = ""  # The card whose predictions count where there is no GPU: a name or a path.
+
+    @property
+    def card_key(self) -> str:
+        return card_key(self.predict)
 
 
 @dataclass(frozen=True)

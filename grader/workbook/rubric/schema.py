@@ -56,7 +56,11 @@ _SPEED = table(
         "zero_at": number(1.01, 1000),
         "rounds": integer(1, 30),
         "remeasure_within": number(0, 1),
-    }
+    },
+    optional={
+        "predict": _PATH
+        | {"description": 'name a card, such as "h100", or its file from the workbook\'s root'}
+    },
 )
 
 _LIMITS = table(

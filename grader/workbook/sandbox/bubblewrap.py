@@ -56,6 +56,10 @@ class Sandbox:
             words += [*_bind("--dev-bind", nodes), *_bind("--ro-bind", [Path("/sys")])]
         return words
 
+    def for_tool(self, shown: Sequence[Path], writable: Path) -> list[str]:
+        """For a program of the workbook's that reads what a submission has made."""
+        return [*self._base(), *_bind("--ro-bind", shown), *_bind("--bind", [writable])]
+
     def for_emulator(self, job: Job) -> list[str]:
         """It reads source lines to name variables and to see whether a result is checked.
 

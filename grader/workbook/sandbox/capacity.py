@@ -19,7 +19,14 @@ def core_count() -> int:
     return max(int(min(len(os.sched_getaffinity(0)), allowed)), 1)
 
 
-def cgroup_cores(mount: Path, membership: str) -> float:
+def room_for(bytes_each: int) -> int:
+    """The same, for programs that take more memory than most."""
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE")
+    allowed = cgroup_cores(Path("/sys/fs/cgroup"), read_proc("/proc/self/cgroup"), bytes_each)
+    return max(int(min(core_count(), memory // bytes_each, allowed)), 1)
+
+
+def cgroup_cores(mount: Path, membership: str, bytes_each: int = BYTES_PER_PROGRAM) -> float:
     """What the processor and memory limits allow, in either version of cgroups."""
     allowed = [math.inf]
     for group in _groups(mount, membership):
@@ -28,7 +35,7 @@ def cgroup_cores(mount: Path, membership: str) -> float:
         )
         allowed += [math.ceil(shares[0] / shares[1])] if shares else []
         for name in ("memory.max", "memory.limit_in_bytes"):
-            allowed += [limit // BYTES_PER_PROGRAM for limit in _numbers(group, name)]
+            allowed += [limit // bytes_each for limit in _numbers(group, name)]
     return min(allowed)
 
 

@@ -18,6 +18,7 @@ from ..layout import Job
 from ..rubric import Exercise
 from .baselines import add_baselines
 from .evidence import Evidence
+from .prediction.grading import Request, add_predictions
 from .progress import Progress
 from .scoring import Result, deserves_timing, score
 from .secret import given_secret, key_for, key_id, new_secret
@@ -33,6 +34,7 @@ class Plan:
     submission: Path | None = None  # None is the checkout, which is built in place.
     groups: Sequence[str] | None = None  # None is all of them.
     timed: bool = True
+    estimates: bool = False  # Predict speed without a GPU, even if the rubric does not count that.
     sanitize: bool = False
     run_stubs: bool = False
     trusted: bool = False  # The submission is the user's own, and may use the compiler cache.
@@ -43,12 +45,15 @@ class Plan:
     # Empty for the public values. None is LAB_SECRET, or else a new one for others' code.
     secret: str | None = field(default=None, repr=False)
     key: str = field(default="", repr=False)  # For a replay: what the secret gave these files.
+    secret_is_new: bool = False
 
     def with_secret_chosen(self) -> "Plan":
         if self.secret is not None:
             return self
         is_own = self.trusted or not self.submission
-        return replace(self, secret=given_secret() or ("" if is_own else new_secret()))
+        if is_own or given_secret():
+            return replace(self, secret=given_secret())
+        return replace(self, secret=new_secret(), secret_is_new=True)
 
 
 @dataclass
@@ -71,6 +76,7 @@ class Attempt:
             self._test()
             if self._deserves_second_try():
                 self._try_over_supplied()
+            self._predict()
             self._prepare_timing()
 
     def resume(self, checked: Evidence) -> None:
@@ -167,6 +173,13 @@ class Attempt:
         scratch = self.job.scratch_file(name)
         scratch.mkdir()
         return Job(self.job.workbook, exercise, scratch / "tree", scratch / "obj", scratch, scratch)
+
+    def _predict(self) -> None:
+        plan, job, evidence = self.plan, self.job, self.evidence
+        if plan.timed and job.exercise.speed and deserves_timing(evidence, job.exercise):
+            plan.progress.say(f"{job.exercise.name}: predicting its speed")
+            request = Request(plan.estimates, plan.secret_is_new, is_cached=not plan.scratch)
+            add_predictions(self.machine, job, evidence, request)
 
     def _prepare_timing(self) -> None:
         machine, exercise = self.machine, self.job.exercise

@@ -1,6 +1,6 @@
 """What was seen when a submission ran. It holds no points, so any rubric can score it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from statistics import median
 
 from ..documents import Table
@@ -65,6 +65,30 @@ class Timing:
         return median_of(self.reference_ms)
 
 
+@dataclass(frozen=True)
+class Predicted:
+    """One speed row, by the timing model.
+
+    `status` is ok; far past, with the least that it takes; wrong or crash; unsound, with no time;
+    or reference, for the reference's own files, which were not run.
+    """
+
+    flags: str
+    card: str
+    label: str  # Says that it is a prediction, for which card, and with what error.
+    status: str
+    student_ms: float = 0.0
+    reference_ms: float = 0.0
+    impossible_ms: float = 0.0  # No program is faster on that card.
+    host_ms: float = 0.0  # What the host may add, beyond the model.
+    how: str = ""  # What was done in place of a whole run; or why there is no time.
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.status in ("wrong", "crash")
+
+
 @dataclass
 class Evidence:
     """One exercise of one submission. What is absent from `groups` or `timings` did not run."""
@@ -77,8 +101,14 @@ class Evidence:
     untimed: str = ""  # Why code that deserved timing on a GPU got none.
     supplied: tuple[str, ...] = ()  # Borrowed files for which the references stood in.
     key_id: str = ""  # Of the key behind the inputs; empty for the public values.
+    predictions: list[Predicted] = field(default_factory=list)
+    unpredicted: str = ""  # Why code that deserved an estimate got none.
+
+    def prediction_at(self, flags: str) -> Predicted | None:
+        return next((one for one in self.predictions if one.flags == flags), None)
 
     def all_findings(self) -> list[Finding]:
+        """But for those of predictions, whose weight depends on the rubric."""
         runs: list[GroupRun | Timing] = [*self.groups.values(), *self.timings]
         return self.findings + [finding for run in runs for finding in run.findings]
 
@@ -108,7 +138,15 @@ def parse_evidence(table: Table) -> Evidence:
         untimed=table["untimed"],
         supplied=tuple(table.get("supplied", ())),
         key_id=table.get("key_id", ""),
+        predictions=[_parse_predicted(one) for one in table.get("predictions", ())],
+        unpredicted=table.get("unpredicted", ""),
     )
+
+
+def _parse_predicted(table: Table) -> Predicted:
+    known = {field.name: table[field.name] for field in fields(Predicted) if field.name in table}
+    known["findings"] = parse_findings(table)
+    return Predicted(**known)
 
 
 def samples_of(table: Table, key: str) -> tuple[float, ...]:

@@ -27,7 +27,7 @@ _GAP_FACTOR, _GAP_MS, _GAP_SHARE = 2, 0.2, 0.05
 _FLOOR_SHARE = 0.75
 
 
-def _held(message: str, replay: str = "") -> Finding:
+def held(message: str, replay: str = "") -> Finding:
     return Finding(
         HELD, message, fix="Staff will look at it; it has cost nothing yet.", replay=replay
     )
@@ -35,7 +35,7 @@ def _held(message: str, replay: str = "") -> Finding:
 
 def unaudited() -> Finding:
     """Else host work would earn its points by one call that stops the emulator."""
-    return _held(
+    return held(
         "its answers on the card are right, but the emulator could not follow it, so nothing "
         "shows that the device computed them"
     )
@@ -50,7 +50,7 @@ def unlike_launches(on_card: Launches, emulated: Mapping[str, Launches]) -> Find
             widest[name] = max(widest.get(name, 0), threads)
     for flags in (flags for flags in on_card if flags in cases):
         for difference in _differences(on_card[flags], cases[flags], widest):
-            return _held(f"at {flags}, {difference}")
+            return held(f"at {flags}, {difference}")
     return None
 
 
@@ -81,7 +81,7 @@ def impossible_time(line: Table, peak_gb_per_s: float) -> Finding | None:
     moved = line.get("floor_bytes", 0) - 2 * reference.get("l2_bytes", 0)
     floor_ms = _FLOOR_SHARE * moved / peak_gb_per_s / 1e6 if peak_gb_per_s else 0
     if claimed_ms < floor_ms <= median(reference["ms"]):
-        return _held(
+        return held(
             f"{lead} {claimed_ms:.4g} ms, and the card's memory cannot move the data in less "
             f"than {floor_ms:.4g} ms"
         )
@@ -89,7 +89,7 @@ def impossible_time(line: Table, peak_gb_per_s: float) -> Finding | None:
         allowed_ms = _GAP_FACTOR * _gap_ms(reference) + _GAP_MS + _GAP_SHARE * claimed_ms
         if _gap_ms(student) > allowed_ms:
             outside_ms = median(student["outside_ms"])
-            return _held(f"{lead} {claimed_ms:.4g} ms, and the judge's {outside_ms:.4g} ms")
+            return held(f"{lead} {claimed_ms:.4g} ms, and the judge's {outside_ms:.4g} ms")
     return None
 
 

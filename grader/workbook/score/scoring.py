@@ -5,13 +5,15 @@ judge, and they count on neither side of a total.
 """
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from ..findings import Finding, fold
-from ..rubric import Cost, Exercise, SpeedRule
-from .evidence import Device, Evidence, GroupRun, Timing, median_of
+from ..rubric import Cost, Exercise
+from .evidence import Device, Evidence, GroupRun, Predicted, Timing, median_of
 from .holds import HELD
+from .prediction import points as predicted_points
+from .speed import full_points_ms, speed_share
 
 _BLAMELESS_KINDS = ("unsupported", "machine", HELD)
 
@@ -27,7 +29,7 @@ class GroupScore:
 @dataclass(frozen=True)
 class RowScore:
     label: str
-    status: str  # ok, failed or pending.
+    status: str  # ok, predicted (in place of a measurement), failed or pending.
     points: float | None
     max_points: float
     student_ms: float | None = None
@@ -37,6 +39,7 @@ class RowScore:
     ceiling_ms: float | None = None
     times_tuned: float | None = None  # The student's time over that one.
     times_ceiling: float | None = None
+    predicted_points: float | None = None  # Only an estimate while the row is pending.
 
 
 @dataclass(frozen=True)
@@ -49,15 +52,16 @@ class Result:
     deducted_shares: dict[str, float]  # By kind of finding.
     extra_credit: float | None  # On top of `points`. None while pending.
     speed_note: str  # Why speed is pending or lost.
+    speed_findings: tuple[Finding, ...] = ()  # What predictions show, as this rubric weighs them.
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return fold(self.evidence.all_findings())
+        return fold([*self.evidence.all_findings(), *self.speed_findings])
 
     @property
     def is_held(self) -> bool:
-        """A card showed something that no honest program would."""
-        return self.status == "unchecked" and _is_held(self.evidence)
+        """It showed something that no honest program would, or that no prediction can judge."""
+        return self.status == "unchecked" and _is_held(self.findings)
 
     @property
     def out_of(self) -> float:
@@ -86,20 +90,6 @@ def tally(parts: Iterable[GroupScore | RowScore]) -> tuple[float, float]:
     judged = [(part.points, part.max_points) for part in parts if part.points is not None]
     earned, out_of = sum(pair[0] for pair in judged), sum(pair[1] for pair in judged)
     return round(earned, 9), round(out_of, 9)  # So that nine ninths make exactly one.
-
-
-def full_points_ms(rule: SpeedRule, reference_ms: float) -> float:
-    return rule.slack * reference_ms + rule.grace_ms
-
-
-def speed_share(rule: SpeedRule, student_ms: float, reference_ms: float) -> float:
-    """1 up to the threshold, then falling linearly in log time to 0."""
-    threshold_ms = full_points_ms(rule, reference_ms)
-    if student_ms <= threshold_ms:
-        return 1.0
-    if student_ms >= threshold_ms * rule.zero_at:
-        return 0.0
-    return 1 - math.log(student_ms / threshold_ms, rule.zero_at)
 
 
 def group_status(run: GroupRun, exercise: Exercise) -> str:
@@ -134,11 +124,15 @@ def score(evidence: Evidence, exercise: Exercise, device: Device) -> Result:
     forfeits = _forfeits(evidence, exercise)
     groups = tuple(_score_group(name, evidence, exercise, forfeits) for name in exercise.groups)
     runs = [evidence.groups[name] for name in exercise.groups if name in evidence.groups]
+    counted = _counted_predictions(evidence, exercise, device)
     wrong = (
         forfeits
         or any(group_earns(run, exercise) is False for run in runs)
         or any(timing.status in ("wrong", "crash") for timing in evidence.timings)
+        or any(predicted.is_wrong for predicted in counted)
     )
+    speed_findings = () if forfeits else tuple(_speed_findings(evidence, exercise, counted))
+    is_held = _is_held([*evidence.all_findings(), *speed_findings])
     rows = tuple(_score_row(row, evidence, exercise, device, wrong) for row in exercise.scored_rows)
     # Where the output is wrong, the group has paid for what made it so.
     charged = [finding for run in runs if run.answers_right for finding in run.findings]
@@ -146,13 +140,39 @@ def score(evidence: Evidence, exercise: Exercise, device: Device) -> Result:
     return Result(
         exercise=exercise,
         evidence=evidence,
-        status=_status(evidence, groups, forfeits, wrong or bool(costs)),
+        status=_status(evidence, groups, forfeits, wrong or bool(costs), is_held),
         groups=groups,
         rows=rows,
         deducted_shares={kind: cost for kind, cost in costs.items() if isinstance(cost, float)},
         extra_credit=_extra_credit(exercise, rows),
         speed_note=_speed_note(evidence, exercise, rows, device, wrong),
+        speed_findings=speed_findings,
     )
+
+
+def counts_predictions(exercise: Exercise, device: Device) -> bool:
+    """On a card, measurement always wins."""
+    return bool(exercise.speed_rule.predict) and not device.is_gpu_for(exercise)
+
+
+def _counted_predictions(evidence: Evidence, exercise: Exercise, device: Device) -> list[Predicted]:
+    if not (counts_predictions(exercise, device) and exercise.speed):
+        return []
+    card, rows = exercise.speed_rule.card_key, exercise.rows.values()
+    return [one for one in evidence.predictions if one.card == card and one.flags in rows]
+
+
+def _speed_findings(
+    evidence: Evidence, exercise: Exercise, counted: list[Predicted]
+) -> Iterator[Finding]:
+    is_lost = any(predicted.is_wrong for predicted in counted)
+    for predicted in evidence.predictions:
+        if timing := _timing(evidence, predicted.flags):
+            yield from predicted_points.findings_if_measured(predicted, timing, exercise)
+        elif predicted not in counted:
+            yield from predicted_points.findings_if_estimated(predicted)
+        elif predicted.is_wrong or not is_lost:
+            yield from predicted_points.findings_if_counted(predicted, exercise)
 
 
 def _costs(findings: Iterable[Finding], exercise: Exercise) -> dict[str, Cost]:
@@ -182,9 +202,11 @@ def _score_row(
     worth = exercise.speed / len(exercise.rows)
     timing = _timing(evidence, exercise.rows[label])
     if timing is None:
-        if wrong and device.is_gpu_for(exercise):
-            return RowScore(label, "failed", 0.0, worth)
-        return RowScore(label, "pending", None, worth)
+        row = RowScore(label, "pending", None, worth)
+        is_judged = device.is_gpu_for(exercise) or counts_predictions(exercise, device)
+        if wrong and is_judged:
+            return replace(row, status="failed", points=0.0)
+        return row if wrong else _with_prediction(row, evidence, exercise, device)
     student_ms, reference_ms = timing.student_median_ms, timing.reference_median_ms
     if reference_ms is None:
         return RowScore(label, "failed", 0.0, worth)
@@ -198,6 +220,20 @@ def _score_row(
         times_tuned=student_ms / tuned_ms if tuned_ms else None,
         times_ceiling=student_ms / ceiling_ms if ceiling_ms else None,
     )
+
+
+def _with_prediction(
+    row: RowScore, evidence: Evidence, exercise: Exercise, device: Device
+) -> RowScore:
+    predicted = evidence.prediction_at(exercise.rows[row.label])
+    share = predicted_points.worth_of(predicted, exercise).share if predicted else None
+    if share is None:
+        return row
+    is_lost = any(other.is_wrong for other in evidence.predictions)
+    points = 0.0 if is_lost else row.max_points * share
+    if predicted in _counted_predictions(evidence, exercise, device):
+        return replace(row, status="predicted", points=points, predicted_points=points)
+    return replace(row, predicted_points=points)
 
 
 def _extra_credit(exercise: Exercise, rows: Iterable[RowScore]) -> float | None:
@@ -223,11 +259,13 @@ def _timing(evidence: Evidence, flags: str) -> Timing | None:
     return next((timing for timing in evidence.timings if timing.flags == flags), None)
 
 
-def _is_held(evidence: Evidence) -> bool:
-    return any(finding.kind == HELD for finding in evidence.all_findings())
+def _is_held(findings: Iterable[Finding]) -> bool:
+    return any(finding.kind == HELD for finding in findings)
 
 
-def _status(evidence: Evidence, groups: Iterable[GroupScore], forfeits: bool, flawed: bool) -> str:
+def _status(
+    evidence: Evidence, groups: Iterable[GroupScore], forfeits: bool, flawed: bool, is_held: bool
+) -> str:
     if evidence.todo:
         return "todo"
     if forfeits:
@@ -235,7 +273,7 @@ def _status(evidence: Evidence, groups: Iterable[GroupScore], forfeits: bool, fl
     statuses = {group.status for group in groups}
     if "error" in statuses or any(finding.kind == "machine" for finding in evidence.findings):
         return "error"
-    if "unchecked" in statuses or _is_held(evidence):
+    if "unchecked" in statuses or is_held:
         return "unchecked"
     return "fail" if flawed else "pass"
 
@@ -244,8 +282,13 @@ def _speed_note(
     evidence: Evidence, exercise: Exercise, rows: Iterable[RowScore], device: Device, wrong: bool
 ) -> str:
     statuses = {row.status for row in rows}
-    if statuses <= {"ok"}:
+    if statuses <= {"ok", "predicted"}:
         return ""
+    if counts_predictions(exercise, device):
+        if wrong:
+            return "only correct code earns speed points"
+        is_unsound = _counted_predictions(evidence, exercise, device)
+        return "there is no sound prediction" if is_unsound else "not predicted in this run"
     if device.is_too_old_for(exercise):
         return f"timing needs a GPU of compute capability {exercise.architecture / 10} or later"
     if not device.is_gpu:

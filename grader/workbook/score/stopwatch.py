@@ -15,7 +15,7 @@ from ..layout import Job
 from ..rubric import MAX_SEED, SpeedRule
 from .evidence import Timing, samples_of
 from .holds import impossible_time
-from .scoring import full_points_ms, speed_share
+from .speed import full_points_ms, speed_share
 
 _MORE_ROUNDS_FACTOR = 2
 # Code that is this many times too slow for any point is not given all of its rounds.

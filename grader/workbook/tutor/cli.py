@@ -8,27 +8,40 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from .. import libraries
+from ..build.machine import open_machine
 from ..cli import EXIT_FAILED, EXIT_INTERRUPTED, EXIT_USAGE
 from ..errors import InputError, MachineError
 from ..layout import Workbook, open_workbook
 from ..report.terminal import Terminal, silence_output
 from ..rubric import Exercise
+from ..sandbox.process import Runner
+from ..score.prediction.card import DEFAULT_CARD, open_card
+from ..score.prediction.grading import card_for_estimates
 from .costs import refresh_costs
 from .hint import print_hint
+from .predict import chosen_rows, predict_rows, print_outlook
 from .standing import Standing, in_hand, standing_of
-from .status import next_step, print_status
+from .status import next_step, print_status, summary
 from .watch import Watcher
 
 
 def main(root: Path, argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description="Guides you between checks.", allow_abbrev=False)
-    parser.add_argument("tool", choices=_TOOLS, help="as for make: `make hint`, and so on")
+    parser.add_argument(
+        "tool", choices=[*_TOOLS, "predict"], help="as for make: `make hint`, and so on"
+    )
     parser.add_argument("--only", metavar="NAME", help="this exercise alone")
+    add = parser.add_argument_group("with predict").add_argument
+    add("--card", default="", help="a card's name, or a file from `make calibrate`")
+    add("--row", default="", metavar="LABEL", help="this timed row alone")
+    add("--case", default="", metavar="FLAGS", help="these flags of the driver's, and no timed row")
     options = parser.parse_args(argv)
     try:
         workbook = open_workbook(root)
         names = list(workbook.rubric.exercises) if options.only is None else [options.only]
         terminal = Terminal(sys.stdout, workbook.root)
+        if options.tool == "predict":
+            return _predict(workbook, workbook.rubric.select(names), terminal, options)
         _TOOLS[options.tool](workbook, workbook.rubric.select(names), terminal)
     except BrokenPipeError:
         silence_output()
@@ -100,9 +113,43 @@ def _report(workbook: Workbook, exercises: list[Exercise], terminal: Terminal) -
         if standing.status == "pass":
             terminal.show_status(f"{standing.exercise.name}: counting costs")
             refresh_costs(workbook, standing.exercise)
-    path = workbook.build / "report.html"
+    _write_page(workbook.build / "report.html", report_page(workbook, standings), terminal)
+
+
+def _predict(
+    workbook: Workbook, exercises: list[Exercise], terminal: Terminal, options: argparse.Namespace
+) -> int:
+    """Only right code is worth timing. Fails if there was none."""
+    libraries.require(libraries.CORE, workbook.root)
+    from .predict_page import predict_page
+
+    if (options.row or options.case) and len(exercises) > 1:
+        raise InputError("ROW= and CASE= are for one exercise: run this in its directory")
+    rows = {one.name: chosen_rows(one, options.row, options.case) for one in exercises}
+    machine = open_machine(workbook, Runner(), "emu")
+    usual = exercises[0].speed_rule.predict or card_for_estimates() or DEFAULT_CARD
+    card = open_card(machine, options.card or usual, Path.cwd() if options.card else None)
+    standings = [_up_to_date(workbook, standing_of(workbook, e), terminal) for e in exercises]
+    outlooks = []
+    for standing in standings:
+        name = standing.exercise.name
+        if standing.status == "pass":
+            terminal.show_status(f"{name}: predicting, which can take a minute")
+            outlooks.append(predict_rows(machine, card, standing.exercise, rows[name]))
+            print_outlook(outlooks[-1], card, terminal)
+        elif standing.started or len(standings) == 1:
+            terminal.print(f"\n{name}: {summary(standing)}. Only right code is predicted.")
+    if not outlooks:
+        terminal.print(f"Next: {next_step(workbook, standings)}")
+        return EXIT_FAILED
+    terminal.print()
+    _write_page(workbook.build / "predict.html", predict_page(card, outlooks), terminal)
+    return EXIT_FAILED if any(row.predicted.is_wrong for o in outlooks for row in o.rows) else 0
+
+
+def _write_page(path: Path, page: str, terminal: Terminal) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(report_page(workbook, standings), encoding="utf-8", errors="replace")
+    path.write_text(page, encoding="utf-8", errors="replace")
     terminal.print(f"Wrote {os.path.relpath(path)}. Open it in a browser: {path.as_uri()}")
 
 

@@ -86,7 +86,8 @@ def standing_of(workbook: Workbook, exercise: Exercise) -> Standing:
     def worth(report: Report, stale: str) -> tuple[bool, bool, str]:
         """A later check that passes leaves the times of the same code standing."""
         result = report.results[0]
-        telling = bool(result.evidence.timings) or result.status == "fail"
+        has_times = result.evidence.timings or result.evidence.predictions
+        telling = bool(has_times) or result.status == "fail"
         return not stale, telling and not stale, report.conditions.graded_at
 
     reports = [(report, why_stale(report, at)) for report, at in _saved_reports(workbook, exercise)]
