@@ -1,5 +1,7 @@
 #include "emu/device/transactions.h"
 
+#include "emu/ir/ir.h"
+
 enum { SECTOR_BYTES = 32, BANKS = 32, BANK_BYTES = 4 };
 
 // Writes the distinct values of (base + offset) / unit over these lanes, and returns how many.
@@ -66,7 +68,7 @@ static unsigned busiest_bank(const EmuAccess *access, uint32_t lanes)
     return most;
 }
 
-EmuTransactions emu_count_wavefronts(const EmuAccess *access)
+static EmuTransactions wavefronts_of(const EmuAccess *access)
 {
     const unsigned width = lanes_per_pass(access);
     EmuTransactions steps = {0, 0};
@@ -76,4 +78,20 @@ EmuTransactions emu_count_wavefronts(const EmuAccess *access)
         steps.ideal += lanes != 0;
     }
     return steps;
+}
+
+// The emulator gives two neighbouring lanes each row of a fragment of halves. A card loads it as
+// ldmatrix does: the left halves of eight rows in a pass.
+EmuTransactions emu_count_wavefronts(const EmuAccess *access)
+{
+    const PtxInstruction *ptx = access->bytes == 16 ? access->instruction->ptx : NULL;
+    if (!ptx || access->group.lanes != EMU_ALL_LANES || !ptx_opcode_is(ptx, "wmma") ||
+        !strstr(ptx->opcode, "m16n16k16") || !strstr(ptx->opcode, "f16"))
+        return wavefronts_of(access);
+    uint32_t offsets[EMU_WARP_SIZE];
+    for (int lane = 0; lane < EMU_WARP_SIZE; lane++)
+        offsets[lane] = access->offsets[lane % 16 * 2 + lane / 16];
+    EmuAccess regrouped = *access;
+    regrouped.offsets = offsets;
+    return wavefronts_of(&regrouped);
 }

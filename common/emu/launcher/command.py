@@ -240,7 +240,7 @@ def run_all(programs: dict[Variant, Program], options: argparse.Namespace) -> in
 
 def predict(toolchain: Toolchain, program: Program, options: argparse.Namespace) -> None:
     # The model takes a moment to import, which other runs are spared.
-    from emu.launcher import prediction  # noqa: PLC0415
+    from emu.launcher import prediction
 
     if not timing_record(program).exists():
         raise PredictionError("the program made no CUDA call, or did not reach its end")

@@ -6,7 +6,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from emu.predict import pipes
-from emu.predict.caches import BURST_BYTES, EARLIER, SECTOR_BYTES, first_touches, total
+from emu.predict.caches import (
+    BURST_BYTES,
+    EARLIER,
+    SECTOR_BYTES,
+    first_touches,
+    footprint_bytes,
+    total,
+)
 from emu.predict.kernel import Change, KernelModel, Outcome
 from emu.predict.occupancy import THE_GRID
 from emu.predict.record import Launch, Site
@@ -14,6 +21,7 @@ from emu.predict.results import Advice
 from emu.predict.waits import DEPENDENCY, MEMORY_WAIT
 
 WASTEFUL = 1.5  # Times the least that would do.
+REUSED = 8  # Loads of each byte.
 WORTH_SAYING = 0.04  # Of the kernel's time.
 TRIED_LAUNCHES = 6
 MOST_THREADS = 256  # In a block that a what-if makes out of smaller ones.
@@ -27,6 +35,13 @@ class Fix:
     units: tuple[str, ...] = ()  # The line's demand on these,
     factor: float = 0  # times this.
     change: Change = Change()  # noqa: RUF009
+
+
+def is_scattered(site: Site) -> bool:
+    """A sector or two too many come of alignment, or of a halo."""
+    return site.sectors > max(
+        WASTEFUL * site.ideal_sectors, site.ideal_sectors + 2 * site.global_requests
+    )
 
 
 def coalesced(site: Site) -> Site:
@@ -64,8 +79,9 @@ def sum_of(sites: list[Site], name: str) -> float:
     return float(sum(getattr(site, name) for site in sites))
 
 
-def memory_fixes(sites: list[Site]) -> Iterator[Fix]:
-    wasteful = [s for s in sites if s.sectors > WASTEFUL * s.ideal_sectors and not s.atomic_lanes]
+def memory_fixes(sites: list[Site], footprint: float) -> Iterator[Fix]:
+    """`footprint` is the bytes that the whole kernel loads, each counted once."""
+    wasteful = [s for s in sites if is_scattered(s) and not s.atomic_lanes]
     if requests := sum_of(wasteful, "global_requests"):
         used, least = (sum_of(wasteful, name) / requests for name in ("sectors", "ideal_sectors"))
         text = f"each warp touches {used:.0f} sectors where {least:.0f} would do"
@@ -85,8 +101,8 @@ def memory_fixes(sites: list[Site]) -> Iterator[Fix]:
         lanes = sum_of(atomics, "collisions") / requests
         yield Fix("contention", f"{lanes:.0f} lanes at a time want one word", uncontended)
     loads = [site for site in sites if site.l1_data]
-    fresh = BURST_BYTES * sum(first_touches(site.l2_data) * site.truly_first for site in loads)
-    if (times := SECTOR_BYTES * sum_of(loads, "ideal_sectors") / (fresh or 1)) >= 8 and fresh:
+    times = SECTOR_BYTES * sum_of(loads, "ideal_sectors") / (footprint or 1)
+    if footprint and times >= REUSED:
         text = f"it loads each byte about {times:,.0f} times; keep it in registers or shared memory"
         yield Fix(
             "reloads", text, units=(pipes.L1, pipes.L2, pipes.PORT, MEMORY_WAIT), factor=1 / 4
@@ -133,6 +149,8 @@ class Adviser:
         self.model = model
         self.tried = sorted(outcomes, key=lambda one: -one.duration.us)[:TRIED_LAUNCHES]
         self.us = sum(one.duration.us for one in outcomes)
+        everywhere = (site for one in self.tried for site in one.launch.sites.values())
+        self.footprint = footprint_bytes(site for site in everywhere if site.l1_data)
         working = [one.duration.us - model.fixed_us(0) for one in outcomes]
         self.scale = sum(working) / sum(sorted(working)[-TRIED_LAUNCHES:])
 
@@ -155,7 +173,7 @@ class Adviser:
             for at in sorted(lines & one.launch.sites.keys())
         ]
         opcodes = [self.model.kernel.opcodes[at] for at in lines]
-        fixes = (*memory_fixes(sites), *arithmetic_fixes(sites, opcodes))
+        fixes = (*memory_fixes(sites, self.footprint), *arithmetic_fixes(sites, opcodes))
         return self.worthwhile((fix, self.line_saving(fix, lines)) for fix in fixes)
 
     def line_saving(self, fix: Fix, lines: set[int]) -> float:

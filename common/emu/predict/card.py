@@ -42,6 +42,7 @@ class Figures:
     shuffle_interval: float
     shared_interval: float
     constant_interval: float
+    constant_miss_interval: float
     shared_atomic_interval: float
     shared_collision_interval: float
     barrier_interval: float

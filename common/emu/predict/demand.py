@@ -19,6 +19,8 @@ from emu.predict.traffic import Traffic, is_atomic
 # A stretch between barriers, a line of PTX, and a unit or a kind of wait.
 Key = tuple[int, int, str]
 
+CONSTANT_CACHE_BYTES = 2048  # In each multiprocessor, since Kepler.
+
 # The assembler has a warp add up its own lanes where it can see that they have one address.
 AGGREGATES = frozenset(("VOTEU", "REDUX", "SHFL"))
 
@@ -87,7 +89,8 @@ class DemandBuilder:
             self.count_operations(one, runs)
             stretch += one.base == "BAR"
         passes = {
-            line: site.global_requests if line in self.aggregated else site.atomic_passes
+            line: self.traffic.atomic_turns(line)
+            * (site.global_requests if line in self.aggregated else site.atomic_passes)
             for line, site in self.traffic.sites.items()
             if site.atomic_passes
         }
@@ -121,14 +124,19 @@ class DemandBuilder:
         figures, latencies = self.figures, self.demand.latencies
         depths = site.other_passes / site.other_requests if site.other_requests else 1
         if one.base == "LDC":
-            cycles = depths * figures.constant_interval
+            missed = max(0, 1 - CONSTANT_CACHE_BYTES / (site.table_bytes or 1)) * (depths - 1)
+            cycles = (
+                depths - missed
+            ) * figures.constant_interval + missed * figures.constant_miss_interval
             latencies[one] = figures.constant_latency + cycles - figures.constant_interval
             yield pipes.CONSTANT, cycles if site.other_requests else 0
         elif one.base in ("LDL", "STL") or site.other_requests > site.global_requests:
             yield from self.stack_units(one, depths)
         else:
             cycles = max(
-                1, self.shared_cycles(one, site) + l1_cycles(site, figures) / self.share(one)
+                1,
+                self.shared_cycles(one, site)
+                + l1_cycles(site, lane_bytes(one.opcode) / 4, figures) / self.share(one),
             )
             if one.ptx_line in self.traffic.sites and self.is_own_access(one):
                 latency = self.traffic.latency(one.ptx_line)
@@ -160,7 +168,8 @@ class DemandBuilder:
         # The assembler joins neighbouring loads. Lanes that read in pairs get twice the bytes.
         if (width := lane_bytes(one.opcode)) > max(ptx_lane_bytes(opcode), 4):
             passes = width / 8 if passes < 1.5 and one.base != "STS" else max(passes, width / 4)
-        return figures.shared_interval * passes
+        # One that its guard turns off for the whole warp takes no pass.
+        return figures.shared_interval * passes * min(1, site.shared_requests / self.share(one))
 
     def stack_units(self, one: Instruction, depths: float) -> Iterator[tuple[str, float]]:
         """Stores go through to L2. Loads stay in L1 if the resident threads' stacks fit there."""
@@ -168,18 +177,19 @@ class DemandBuilder:
         missed = 1 if one.base == "STL" else self.stack_misses
         moved = missed * words * max(LINE_BYTES, depths * SECTOR_BYTES)
         dense = figures.l2_write_bytes if one.base == "STL" else figures.l2_read_bytes
+        scattered = figures.l2_scattered_writes if one.base == "STL" else figures.l2_scattered_reads
         self.demand.latencies[one] = (
             figures.l1_latency
             + missed * (figures.l2_latency - figures.l1_latency)
             + self.stack_far * (figures.dram_latency - figures.l2_latency)
         )
         yield pipes.L1, words * max(1, depths * figures.l1_line_interval)
-        yield pipes.L2, figures.clock_mhz * moved / dense
+        yield pipes.L2, figures.clock_mhz * max(moved / dense, missed * depths / scattered)
         yield pipes.DRAM, figures.clock_mhz * self.stack_far * moved / figures.dram_copy_bytes
 
 
-def l1_cycles(site: Site, figures: Figures) -> float:
-    """L1 looks up a few lines in a cycle, and then has banks as shared memory does."""
-    return max(
-        site.lines * figures.l1_line_interval, site.bank_passes * figures.l1_conflict_interval
-    )
+def l1_cycles(site: Site, lane_words: float, figures: Figures) -> float:
+    """L1 looks up a few lines in a cycle, and then has banks as shared memory does. It hands each
+    lane one word in a pass."""
+    passes = max(site.bank_passes, site.global_requests * lane_words)
+    return max(site.lines * figures.l1_line_interval, passes * figures.l1_conflict_interval)

@@ -20,6 +20,9 @@ from emu.predict.tuning import TUNING
 LAUNCHING = "launching"
 IMBALANCE = "uneven blocks"
 
+CORE_UNITS = sorted(pipes.CORE_UNITS)  # So that sums come in one order.
+GROUPED = pipes.CORE_UNITS | {pipes.PORT, pipes.L2}
+
 
 @dataclass(frozen=True)
 class Duration:
@@ -35,8 +38,9 @@ def norm(times: Iterable[float], exponent: float) -> float:
 def busiest(units: dict[str, float]) -> float:
     """The link to L2 and L2 itself are two ends of one path, so only the slower counts."""
     path = max(units.get(pipes.PORT, 0), units.get(pipes.L2, 0))
-    others = (time for unit, time in units.items() if unit not in (pipes.PORT, pipes.L2))
-    return norm((path, *others), TUNING.unit_norm)
+    core = norm((units.get(unit, 0) for unit in CORE_UNITS), TUNING.pipe_norm)
+    others = (time for unit, time in units.items() if unit not in GROUPED)
+    return norm((path, core, *others), TUNING.unit_norm)
 
 
 def with_waits(alone: float, own: float, together: float) -> float:
@@ -100,9 +104,8 @@ class Waves:
         loads = self.loads(blocks)
         loads[min((pipes.PORT, pipes.L2), key=lambda unit: loads.get(unit, 0))] = 0
         working = min(1, (busiest(loads) / self.wave(blocks)) ** TUNING.wait_norm)
-        weights = {
-            unit: (time / busiest(loads)) ** TUNING.unit_norm for unit, time in loads.items()
-        }
+        powers = {unit: time**TUNING.pipe_norm for unit, time in loads.items()}
+        weights = {unit: power / sum(powers.values()) for unit, power in powers.items()}
         shares: dict[tuple[int, str], float] = defaultdict(float)
         for (_, line, unit), cycles in self.busy.items():
             if cycles:

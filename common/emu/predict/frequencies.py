@@ -14,6 +14,7 @@ from statistics import median_low
 from emu.predict.flow import Block, Flow, Loop
 from emu.predict.pipes import MEMORY
 from emu.predict.record import Kernel, Launch, Site
+from emu.predict.tuning import TUNING
 
 # PTX that becomes a run of equal instructions, or several blocks, so that copies cannot be counted.
 EXPANDED = ("wmma", "div", "rem", "sqrt", "rcp", "rsqrt.approx.f64", "tex")
@@ -95,7 +96,9 @@ class Estimator:
             if not lines:
                 continue
             runs = median_low(max(left[line], 0) / copies_left[line] for line in lines)
-            if block.loop and self.is_remainder(block):
+            if block.number == 0 and not block.loop:
+                runs = laps[None]
+            elif block.loop and self.is_remainder(block):
                 runs = min(runs, laps.get(block.loop.parent, runs))
             elif not block.loop and not block.function:
                 runs = min(runs, laps[None])
@@ -124,12 +127,11 @@ class Estimator:
         return frequencies
 
     def retries(self, block: Block, launch: Launch) -> float:
-        """An atomic that the card lacks is a loop, in which lanes that collide take turns."""
+        """An atomic that the card lacks is a loop, in which lanes that collide take turns, and
+        so do the block's warps."""
         for one in block.instructions:
-            site = launch.sites.get(one.ptx_line)
-            is_emulated = ".CAS" in one.opcode and ".cas" not in self.kernel.opcodes.get(
-                one.ptx_line, ""
-            )
-            if is_emulated and site and site.executions:
-                return max(1, site.collisions / site.executions)
+            site, opcode = launch.sites.get(one.ptx_line), self.kernel.opcodes.get(one.ptx_line, "")
+            if ".CAS" in one.opcode and ".cas" not in opcode and site and site.executions:
+                lanes = max(1, site.collisions / site.executions)
+                return lanes * (1 + TUNING.rivalry * (launch.warps_per_block - 1) * lanes / 32)
         return 1

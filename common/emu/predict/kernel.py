@@ -19,6 +19,7 @@ from emu.predict.tuning import TUNING
 from emu.predict.waits import Walk
 
 INSTRUCTION_BYTES = 16
+CONSTANT_LINE_BYTES = 64
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,13 @@ class KernelModel:
         trip = figures.l2_latency if self.warm else figures.dram_latency
         return figures.launch_us + trips * trip / figures.clock_mhz
 
+    def constants_us(self, launch: Launch) -> float:
+        """Each multiprocessor fetches the constants that its first warps read, line by line."""
+        sites = [site for site in launch.sites.values() if site.table_bytes]
+        read = 4 * sum(site.critical for site in sites) / launch.blocks
+        lines = min(read, sum({site.table_bytes for site in sites})) / CONSTANT_LINE_BYTES
+        return lines * self.card.figures.l2_latency / self.card.figures.clock_mhz
+
     def shares_out_work(self, launch: Launch, occupancy: Occupancy) -> bool:
         """Resident blocks that take tickets or wait for each other. The emulator lets the first
         run on alone, so its counts say nothing of how even they would be on a card."""
@@ -63,7 +71,7 @@ class KernelModel:
             for line, site in launch.sites.items()
         )
 
-    def run(self, launch: Launch, change: Change = Change()) -> Outcome:  # noqa: B008
+    def run(self, launch: Launch, change: Change = Change()) -> Outcome:
         occupancy = occupancy_of(launch, self.code, self.card.limits, self.kernel.name)
         if change.blocks_per_sm:
             occupancy = replace(occupancy, blocks_per_sm=change.blocks_per_sm)
@@ -83,7 +91,7 @@ class KernelModel:
         duration = duration_of(
             Waves(launch, busy, waits, self.card),
             occupancy.blocks_per_sm,
-            self.fixed_us(used),
+            self.fixed_us(used) + self.constants_us(launch),
             even=change.even or self.shares_out_work(launch, occupancy),
         )
         return Outcome(launch, duration, occupancy, demand, traffic.dram_bytes)

@@ -54,6 +54,7 @@ class Site:
     atomic_passes: float = 0
     collisions: float = 0
     dirtied: float = 0
+    table_bytes: float = 0
     l1_data: Histogram = field(default_factory=list)
     l1_wait: Histogram = field(default_factory=list)
     l2_data: Histogram = field(default_factory=list)
@@ -105,6 +106,8 @@ def add_site(site: Site, data: dict[str, Any], scale: float) -> None:
     for name, value in (counts | data).items():
         if name == "first_touches":
             site.truly_first = value[0] / value[1]
+        elif name == "table_bytes":
+            site.table_bytes = value
         elif name.startswith(("l1_", "l2_")):
             getattr(site, name).extend((age, count) for age, count in value)
         elif name not in ("at", "runs"):
@@ -125,7 +128,7 @@ def launch_of(data: dict[str, Any]) -> Launch:
         data["dynamic_shared_bytes"],
         data["rounds"],
         [(total, most) for total, most in data["bins"]],
-        (sector * scale, line * scale, lines),
+        (sector, line, max(lines, 1)),
         sites,
     )
 

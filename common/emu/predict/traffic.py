@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ from emu.predict.card import Card
 from emu.predict.record import Kernel, Launch, Site
 from emu.predict.results import Occupancy
 from emu.predict.tuning import TUNING
+
+WORDS_PER_SECTOR = 8
 
 # PTX that goes past L1.
 UNCACHED = (".cg", ".cv", ".volatile", ".relaxed", ".acquire", ".bulk")
@@ -37,6 +40,7 @@ class Traffic:
         sites = list(self.sites.values())
         multiprocessors = min(card.limits.multiprocessors, launch.blocks)
         resident = min(launch.blocks, occupancy.blocks_per_sm * multiprocessors)
+        self.resident_warps = resident * launch.warps_per_block
         ticks = max(launch.rounds, 1) / resident * caches.TICKS_PER_ROUND
         shared = occupancy.blocks_per_sm * (
             occupancy.shared_bytes + card.limits.reserved_shared_bytes
@@ -99,7 +103,9 @@ class Traffic:
         if is_atomic(self.kernel.opcodes[line]):
             return figures.atomic_latency + beyond_l2
         near = max(far, self.l1_miss_rate(line, site.l1_wait))
-        return figures.l1_latency + near * (figures.l2_latency - figures.l1_latency) + beyond_l2
+        beyond_l1 = near * (figures.l2_latency - figures.l1_latency) + beyond_l2
+        lines = site.lines / site.global_requests if site.global_requests else 1
+        return figures.l1_latency + beyond_l1 * (1 + TUNING.straggling * math.log2(max(lines, 1)))
 
     def demands(self, line: int) -> Iterator[tuple[str, float]]:
         """Cycles of each unit beyond L1, less those of atomics."""
@@ -134,6 +140,24 @@ class Traffic:
         read += alone * max(0, 1 / figures.dram_scattered_reads - read)
         write += alone * max(0, 1 / figures.dram_scattered_writes - write)
         return dram.read_bursts * read + dram.written_bursts * write
+
+    def atomic_turns(self, line: int) -> float:
+        """How many passes a card makes for each that the emulator made.
+
+        There a compare-and-swap fails only against its own warp. On a card it also fails against
+        the other resident warps that want its word.
+        """
+        site, opcode = self.sites[line], self.kernel.opcodes[line]
+        if ".cas" not in opcode:
+            return 2 if opcode.endswith("64") else 1
+        passes = sum(other.atomic_passes for other in self.sites.values())
+        lanes_per_word = (
+            site.atomic_lanes / site.global_requests * self.launch.contention[0] / passes
+        )
+        warps = min(
+            self.resident_warps, site.global_requests * site.global_requests / site.collisions
+        )
+        return 1.5 * (1 + TUNING.rivalry * warps * min(1, lanes_per_word / WORDS_PER_SECTOR))
 
     def atomic_cycles(self, passes: dict[int, float]) -> dict[int, float]:
         """Shares out the time of whichever is busiest: L2, some slices, a line or a sector.

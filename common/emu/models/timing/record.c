@@ -93,6 +93,8 @@ static void write_traffic(FILE *out, const LaunchState *launch, const Traffic *t
         }
         fputs(is_open ? "]" : "", out);
     }
+    if (traffic->table_bytes)
+        fprintf(out, ", \"table_bytes\": %u", traffic->table_bytes);
     if (traffic->dirtied)
         fprintf(out, ", \"dirtied\": %.0f", traffic->dirtied);
     const Footprint *footprint = launch->footprints.items;
@@ -142,21 +144,23 @@ static void write_blocks(FILE *out, const LaunchState *launch)
 
 // The passes that the busiest sector and the busiest line take, and how many equally busy lines
 // would collide as often as these do.
-static void write_contention(FILE *out, const double *passes)
+static void write_contention(FILE *out, const Contention *sectors)
 {
-    double sum = 0, squares = 0, sector_most = 0, line_most = 0;
+    double total = 0, squares = 0, sector_most = 0, line_most = 0;
     for (int first = 0; first < ATOMIC_SECTORS; first += 4) {
         double line = 0;
         for (int i = first; i < first + 4; i++) {
-            line += passes[i];
-            sector_most = passes[i] > sector_most ? passes[i] : sector_most;
+            const Contention *at = &sectors[i];
+            const double passes = at->is_shared ? at->weighted_passes : at->passes;
+            total += at->weighted_passes;
+            line += passes;
+            sector_most = passes > sector_most ? passes : sector_most;
         }
-        sum += line;
         squares += line * line;
         line_most = line > line_most ? line : line_most;
     }
     fprintf(out, ", \"contention\": [%.0f, %.0f, %.0f]", sector_most, line_most,
-            sum * sum / squares);
+            total * total / squares);
 }
 
 static uint32_t number_of(Timing *timing, const EmuKernel *kernel)
@@ -182,8 +186,8 @@ void timing_record_launch(Timing *timing, const LaunchState *state)
     fprintf(out, ", \"dynamic_shared_bytes\": %u, \"cooperative\": %s",
             launch->dynamic_shared_bytes, launch->cooperative ? "true" : "false");
     write_blocks(out, state);
-    if (state->atomic_passes)
-        write_contention(out, state->atomic_passes);
+    if (state->contention)
+        write_contention(out, state->contention);
     write_sites(timing, out, state);
     fputc('}', out);
 }

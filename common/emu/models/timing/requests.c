@@ -110,7 +110,7 @@ static void use_l2(Timing *timing, const EmuAccess *access, Traffic *traffic, ui
     const Pace pace = pace_of(launch, timing->observer.device->spec->sm_count, round);
     const bool writes = access->kind != EMU_LOAD;
     Use *uses = uses_of(timing, access->allocation), judged = {0};
-    Ages ages = {AGE_NEVER, AGE_NEVER}; // Of `judged`, which neighbours often share.
+    Ages ages = {AGE_NEVER, AGE_NEVER, false}; // Of `judged`, which neighbours often share.
     uint32_t first_touches = 0, dirtied = 0, oldest = 0;
     Pieces bursts;
     find_span(access, BURST_SHIFT, &bursts);
@@ -122,15 +122,16 @@ static void use_l2(Timing *timing, const EmuAccess *access, Traffic *traffic, ui
             if (index < launch->blocks)
                 ages = reuse_ages_within(pace, index, judged, block->index, round);
             else
-                ages.of_data = ages.of_wait = reuse_age_since(&timing->history, judged);
+                ages = reuse_ages_since(&timing->history, judged);
         }
         traffic->ages[L2_DATA][ages.of_data] += block->weight;
         oldest = ages.of_wait > oldest ? ages.of_wait : oldest;
         first_touches += ages.of_data >= AGE_EARLIER;
         const bool was_dirty = use->dirty && ages.of_data < AGE_EARLIER;
         dirtied += writes && !was_dirty;
-        *use = (Use){launch->first_block + block->index, round, was_dirty || writes,
-                     writes ? 0 : ages.of_wait};
+        *use = reuse_after(judged, ages, launch->first_block + block->index, round);
+        use->dirty = was_dirty || writes;
+        use->fill_age *= !writes; // Nobody waits for a store.
     }
     traffic->ages[L2_WAIT][oldest] += block->weight;
     traffic->dirtied += block->weight * dirtied;
@@ -162,10 +163,10 @@ static void use_l1(Timing *timing, const EmuAccess *access, Traffic *traffic, ui
         L1Entry *entry = &timing->l1[(line << 2 | (tag & 3)) % L1_ENTRIES];
         const Ages ages = entry->tag == tag
                               ? reuse_ages_within(pace, entry->use.block, entry->use, block, round)
-                              : (Ages){AGE_NEVER, AGE_NEVER};
+                              : (Ages){AGE_NEVER, AGE_NEVER, false};
         traffic->ages[L1_DATA][ages.of_data]++;
         oldest = ages.of_wait > oldest ? ages.of_wait : oldest;
-        *entry = (L1Entry){tag, {block, round, false, ages.of_wait}};
+        *entry = (L1Entry){tag, reuse_after(entry->use, ages, block, round)};
     }
     traffic->ages[L1_WAIT][oldest]++;
 }
@@ -174,8 +175,9 @@ static void use_l1(Timing *timing, const EmuAccess *access, Traffic *traffic, ui
 static void add_global_atomic(const EmuAccess *access, const BlockState *state, Traffic *traffic)
 {
     LaunchState *launch = state->launch;
-    if (!launch->atomic_passes)
-        launch->atomic_passes = emu_zeroed(ATOMIC_SECTORS, sizeof(double));
+    const EmuResident *block = access->group.block;
+    if (!launch->contention)
+        launch->contention = emu_zeroed(ATOMIC_SECTORS, sizeof(Contention));
     Pieces words, sectors;
     find_pieces(access, WORD_SHIFT, &words);
     find_pieces(access, SECTOR_SHIFT, &sectors);
@@ -186,8 +188,11 @@ static void add_global_atomic(const EmuAccess *access, const BlockState *state, 
         for (uint32_t k = 0; sectors.lanes[i] > 1 && k < words.count; k++)
             if (words.numbers[k] >> (SECTOR_SHIFT - WORD_SHIFT) == sectors.numbers[i])
                 passes = words.lanes[k] > passes ? words.lanes[k] : passes;
-        launch->atomic_passes[(salt + sectors.numbers[i]) % ATOMIC_SECTORS] +=
-            state->trace_weight * passes;
+        Contention *at = &launch->contention[(salt + sectors.numbers[i]) % ATOMIC_SECTORS];
+        at->is_shared |= at->passes && at->block != (uint32_t)block->index;
+        at->block = block->index;
+        at->passes += passes;
+        at->weighted_passes += block->weight * passes;
         traffic->tallies[ATOMIC_PASSES] += state->trace_weight * passes;
         collisions = passes > collisions ? passes : collisions;
     }
@@ -220,6 +225,7 @@ static void tally(const EmuAccess *access, const BlockState *state, Traffic *tra
     } else if (access->allocation->kind == EMU_MEMORY_CONSTANT) {
         tallies[OTHER_REQUESTS] += weight;
         tallies[OTHER_PASSES] += weight * count_pieces(access, WORD_SHIFT);
+        traffic->table_bytes = access->allocation->bytes;
     } else {
         const EmuTransactions sectors = emu_count_sectors(access);
         tallies[GLOBAL_REQUESTS] += weight;
@@ -231,9 +237,7 @@ static void tally(const EmuAccess *access, const BlockState *state, Traffic *tra
     if (access->kind != EMU_ATOMIC)
         return;
     tallies[ATOMIC_LANES] += weight * __builtin_popcount(access->group.lanes);
-    if (access->allocation)
-        add_global_atomic(access, state, traffic);
-    else
+    if (!access->allocation)
         add_shared_atomic(access, weight, traffic);
 }
 
@@ -248,6 +252,8 @@ void timing_on_access(EmuObserver *self, const EmuAccess *access)
         tally(access, state, traffic);
     if (!is_global)
         return;
+    if (access->kind == EMU_ATOMIC)
+        add_global_atomic(access, state, traffic);
     const uint32_t round = state->rounds[access->group.warp]++;
     use_l2((Timing *)self, access, traffic, round);
     if (state->sm && access->kind == EMU_LOAD)

@@ -18,16 +18,20 @@ static uint8_t bucket_of(float amount)
 Ages reuse_ages_within(Pace pace, uint32_t earlier_block, Use earlier, uint32_t block,
                        uint32_t round)
 {
+    enum { ROUNDS_OF_A_FILL = 32 };
     float in_step = (float)round - (float)earlier.round, in_order = INFINITY;
+    int64_t waves = 0;
     if (block != earlier_block) {
-        const int64_t waves = (int64_t)(block / pace.resident) - earlier_block / pace.resident;
+        waves = (int64_t)(block / pace.resident) - earlier_block / pace.resident;
         in_step += (float)waves * pace.rounds_per_block;
         in_order = fabsf((float)((int64_t)block - earlier_block)) * pace.rounds_per_block /
                    (float)pace.resident;
     }
     in_step = fabsf(in_step);
     const uint8_t age = bucket_of(AGE_TICKS_PER_ROUND * (in_step < in_order ? in_step : in_order));
-    return (Ages){age, in_step < 1 && earlier.fill_age > age ? earlier.fill_age : age};
+    const bool same_fill = !waves && in_step <= ROUNDS_OF_A_FILL && earlier.fill_age > age;
+    return (Ages){age, same_fill && round == earlier.fill_round ? earlier.fill_age : age,
+                  same_fill};
 }
 
 uint32_t reuse_begin(History *history, uint64_t blocks)
@@ -38,10 +42,10 @@ uint32_t reuse_begin(History *history, uint64_t blocks)
     return history->stretches.count - 1;
 }
 
-uint8_t reuse_age_since(const History *history, Use earlier)
+Ages reuse_ages_since(const History *history, Use earlier)
 {
     if (!earlier.block)
-        return AGE_NEVER;
+        return (Ages){AGE_NEVER, AGE_NEVER, false};
     uint32_t low = 0, high = history->stretches.count;
     while (high - low > 1) {
         const uint32_t middle = (low + high) / 2;
@@ -51,5 +55,6 @@ uint8_t reuse_age_since(const History *history, Use earlier)
     const double share = (double)(earlier.block - stretch->first_block) / stretch->blocks;
     const double then =
         stretch->bursts_before + share * (stretch->bursts_after - stretch->bursts_before);
-    return AGE_EARLIER + bucket_of((float)(history->bursts - then));
+    const uint8_t age = AGE_EARLIER + bucket_of((float)(history->bursts - then));
+    return (Ages){age, age, false};
 }

@@ -9,6 +9,8 @@
 #ifndef EMU_REUSE_H
 #define EMU_REUSE_H
 
+#include <stdbool.h>
+
 #include "emu/base/heap.h"
 
 // An age is a bucket of half an octave. A greater one is older.
@@ -23,12 +25,14 @@ enum {
 // What DRAM moves at once, and L2's reuse is followed in.
 enum { BURST_BYTES = 64 };
 
-// The latest use of one piece of memory.
+// The latest use of one piece of memory, and the use that fetched it. Warps that ask for it in the
+// same round as that one wait just as long, though the emulator runs them later.
 typedef struct {
     uint32_t block; // 0 if there was none.
-    uint32_t round : 23;
+    uint32_t round : 31;
     uint32_t dirty : 1;
-    uint32_t fill_age : 8; // What that use waited for; others in the same round wait with it.
+    uint32_t fill_round : 24;
+    uint32_t fill_age : 8;
 } Use;
 
 // How the blocks that share one cache go by.
@@ -39,11 +43,18 @@ typedef struct {
 
 typedef struct {
     uint8_t of_data, of_wait;
+    bool same_fill; // The two are so close that the earlier one's fetch serves both.
 } Ages;
 
 // For two uses in one launch. Blocks count from 0, among those that share the cache.
 Ages reuse_ages_within(Pace pace, uint32_t earlier_block, Use earlier, uint32_t block,
                        uint32_t round);
+
+static inline Use reuse_after(Use earlier, Ages ages, uint32_t block, uint32_t round)
+{
+    return (Use){block, round, false, ages.same_fill ? earlier.fill_round : round,
+                 ages.same_fill ? earlier.fill_age : ages.of_data};
+}
 
 // The blocks of all operations are numbered on from 1, and a copy counts as blocks too.
 typedef struct {
@@ -61,6 +72,6 @@ typedef struct {
 uint32_t reuse_begin(History *history, uint64_t blocks);
 
 // For a use by another operation.
-uint8_t reuse_age_since(const History *history, Use earlier);
+Ages reuse_ages_since(const History *history, Use earlier);
 
 #endif

@@ -41,7 +41,8 @@ typedef enum {
 
 typedef struct {
     double tallies[TALLY_COUNT];
-    double dirtied; // Bursts that it was the first in the launch to write.
+    double dirtied;       // Bursts that it was the first in the launch to write.
+    uint32_t table_bytes; // Of the __constant__ variable that it reads.
     uint32_t footprint;
     double ages[HISTOGRAM_COUNT][AGE_COUNT];
 } Traffic;
@@ -59,6 +60,14 @@ typedef struct {
     double bursts, first_touches;
 } Footprint;
 
+// The passes that atomics make over a sector. Where blocks are skipped, each stands for others, but
+// only at a sector that is seen to be shared.
+typedef struct {
+    double passes, weighted_passes;
+    uint32_t block;
+    bool is_shared;
+} Contention;
+
 // Warp instructions of the blocks with neighbouring indices.
 typedef struct {
     double sum, most;
@@ -72,7 +81,7 @@ typedef struct {
     EMU_ARRAY(SiteCounts) sites;
     EMU_ARRAY(Footprint) footprints;
     EMU_ARRAY(struct BlockState *) resident;
-    double *atomic_passes; // By a hash of the sector; NULL until there is one.
+    Contention *contention; // By a hash of the sector; NULL until there is one.
 
     // Of the blocks that have ended, weighted.
     double ended, rounds, instructions, traced_instructions;

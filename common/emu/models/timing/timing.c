@@ -28,7 +28,7 @@ static void free_launch(LaunchState *state)
     free(state->sites.items);
     free(state->footprints.items);
     free(state->resident.items);
-    free(state->atomic_passes);
+    free(state->contention);
     free(state);
 }
 

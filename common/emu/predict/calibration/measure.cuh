@@ -40,6 +40,14 @@ static inline void *zeroed(size_t bytes)
     return d_memory;
 }
 
+// The finaliser of MurmurHash3, for addresses and data with no pattern.
+static inline __host__ __device__ unsigned scrambled(unsigned value)
+{
+    value = (value ^ value >> 16) * 0x85EBCA6Bu;
+    value = (value ^ value >> 13) * 0xC2B2AE35u;
+    return value ^ value >> 16;
+}
+
 static inline int compare_doubles(const void *a, const void *b)
 {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -101,23 +109,22 @@ static inline double measure_clock_mhz(void)
 // A kernel that times itself leaves its cycles here.
 static __device__ long long d_cycles;
 
+// The slowest warp's time counts. A barrier would not do: the clock is read before it opens.
+static inline __device__ void stop_clock(long long began)
+{
+    atomicMax(&d_cycles, clock64() - began);
+}
+
 template <typename Work> static double cycles_of(Work work)
 {
     return median_of([&] {
-        long long cycles;
+        long long cycles = 0;
+        CHECK(cudaMemcpyToSymbol(d_cycles, &cycles, sizeof cycles));
         work();
         CHECK(cudaGetLastError());
         CHECK(cudaMemcpyFromSymbol(&cycles, d_cycles, sizeof cycles));
         return (double)cycles;
     });
-}
-
-// The finaliser of MurmurHash3, for addresses with no pattern.
-static inline __device__ unsigned scrambled(unsigned value)
-{
-    value = (value ^ value >> 16) * 0x85EBCA6Bu;
-    value = (value ^ value >> 13) * 0xC2B2AE35u;
-    return value ^ value >> 16;
 }
 
 #endif

@@ -33,7 +33,7 @@ template <Path PATH> __global__ void chase(unsigned *words, int warm_hops, int h
                                     : atomicOr(words + at, warm_hops >> 30);
         *sink = at;
     }
-    d_cycles = clock64() - began;
+    stop_clock(began);
 }
 
 template <Path PATH> static double latency(size_t bytes, bool cold)
@@ -75,9 +75,11 @@ __global__ void stream(uint4 *data, unsigned tiles, int laps, unsigned *sink)
     unsigned sum = 0;
     for (int lap = 0; lap < laps; lap++) {
         uint4 *first = data + (blockIdx.x + lap) % tiles * tile + threadIdx.x;
-        uint4 held[BATCH] = {};
-        for (int i = 0; TRAFFIC != WRITES && i < BATCH; i++)
-            held[i] = __ldcg(first + i * blockDim.x);
+        const unsigned noise = scrambled(blockIdx.x * blockDim.x + threadIdx.x);
+        uint4 held[BATCH];
+        for (int i = 0; i < BATCH; i++)
+            held[i] = TRAFFIC == WRITES ? make_uint4(noise, noise * 3, noise * 5, noise * 7)
+                                        : __ldcg(first + i * blockDim.x);
         for (int i = 0; i < BATCH; i++) {
             sum += held[i].x ^ held[i].y ^ held[i].z ^ held[i].w;
             if (TRAFFIC != READS)
@@ -120,10 +122,11 @@ template <Traffic TRAFFIC> static double port_bytes(void)
 static void measure_dense(void)
 {
     const size_t near_bytes = attribute(cudaDevAttrL2CacheSize) / 8;
+    const double dram_write = bandwidth<WRITES>(FAR_BYTES, FAR_BYTES); // Zeros would move faster.
     const double dram_read = bandwidth<READS>(FAR_BYTES, FAR_BYTES);
     const double l2_read = bandwidth<READS>(near_bytes, FAR_BYTES);
     report("dram_read_bytes", dram_read);
-    report("dram_write_bytes", bandwidth<WRITES>(FAR_BYTES, FAR_BYTES));
+    report("dram_write_bytes", dram_write);
     report("dram_copy_bytes", bandwidth<COPIES>(FAR_BYTES / 2, FAR_BYTES / 2));
     report("l2_read_bytes", l2_read);
     report("l2_write_bytes", bandwidth<WRITES>(near_bytes, FAR_BYTES));
@@ -150,7 +153,7 @@ __global__ void scatter(unsigned *words, unsigned mask, unsigned together, unsig
         if (TOUCH == CACHED_LOAD || TOUCH == LOAD)
             sum += TOUCH == LOAD ? __ldcg(word) : __ldca(word);
         else if (TOUCH == STORE)
-            *word = thread;
+            *word = place;
         else if (TOUCH == ADD)
             atomicAdd(word, thread);
         else
@@ -182,8 +185,7 @@ __global__ void walk_lines(const unsigned *words, int laps, int zero, unsigned *
 #pragma unroll
         for (int i = 0; i < 8; i++)
             sum += __ldca(words + threadIdx.x % 32 * 32 + (lap & zero) + i);
-    __syncthreads(); // Every warp is done.
-    d_cycles = clock64() - began;
+    stop_clock(began);
     *sink = sum;
 }
 

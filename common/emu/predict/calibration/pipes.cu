@@ -12,6 +12,7 @@ enum Operation {
     SHARED_LOAD,
     CONSTANT_LOAD,
     SCATTERED_CONSTANT_LOAD,
+    DISTANT_CONSTANT_LOAD,
     SHARED_ATOMIC,
     COLLIDING_SHARED_ATOMIC,
     BARRIER,
@@ -26,7 +27,7 @@ struct Chain {
     double wide;
 };
 
-__constant__ unsigned constants[WORDS];
+__constant__ unsigned constants[8 * WORDS];
 
 // Each step depends on the one before it. `zero` is 0, which the compiler cannot know.
 template <Operation OPERATION>
@@ -53,6 +54,8 @@ static __device__ __forceinline__ void step(Chain &chain, unsigned *shared, unsi
         word = *(const unsigned *)((const char *)constants + word);
     else if constexpr (OPERATION == SCATTERED_CONSTANT_LOAD)
         word = constants[word + threadIdx.x % 32];
+    else if constexpr (OPERATION == DISTANT_CONSTANT_LOAD)
+        word += 1 + constants[scrambled(word + (threadIdx.x << 16)) % (8 * WORDS)];
     else if constexpr (OPERATION == SHARED_ATOMIC)
         word = atomicAdd(&shared[threadIdx.x], word);
     else if constexpr (OPERATION == COLLIDING_SHARED_ATOMIC)
@@ -71,18 +74,18 @@ __global__ void __launch_bounds__(32 * WARPS) repeat(unsigned zero, float *sink)
         shared[i] = 0;
     Chain chains[COUNT];
     for (int i = 0; i < COUNT; i++) {
-        const unsigned word = zero & (threadIdx.x + i);
+        const unsigned word =
+            OPERATION == DISTANT_CONSTANT_LOAD ? i << 12 : zero & (threadIdx.x + i);
         chains[i] = {word, (float)word, (double)word};
     }
     const long long began = clock64();
-    __syncthreads(); // No warp starts before all have read the clock,
+    __syncthreads(); // No warp starts before all have read the clock.
 #pragma unroll 1
     for (int lap = 0; lap < LAPS; lap++)
 #pragma unroll
         for (int i = 0; i < STEPS * CHAINS; i++)
             step<OPERATION>(chains[i % COUNT], shared, zero);
-    __syncthreads(); // or stops it before all are done.
-    d_cycles = clock64() - began;
+    stop_clock(began);
     for (int i = 0; i < COUNT; i++)
         sink[threadIdx.x] += chains[i].word + chains[i].real + chains[i].wide;
 }
@@ -108,7 +111,7 @@ __global__ void repeat_branch(int laps, float *sink)
 #pragma unroll 1
     for (int lap = 0; lap < laps; lap++)
         asm volatile("fma.rn.f32 %0, %0, %0, %0;" : "+f"(value));
-    d_cycles = clock64() - began;
+    stop_clock(began);
     *sink = value;
 }
 
@@ -126,6 +129,7 @@ int main(void)
     report("shuffle_interval", interval<SHUFFLE>());
     report("shared_interval", interval<SHARED_LOAD>());
     report("constant_interval", interval<SCATTERED_CONSTANT_LOAD>() / 32);
+    report("constant_miss_interval", interval<DISTANT_CONSTANT_LOAD>() / 32);
     report("shared_atomic_interval", interval<SHARED_ATOMIC>());
     report("shared_collision_interval", interval<COLLIDING_SHARED_ATOMIC>() / 32);
     report("barrier_interval", interval<BARRIER>());

@@ -57,6 +57,8 @@ __global__ void __launch_bounds__(32 * WARPS) repeat_wgmma(float *sink)
         a[i] = random_halves(TILE_WORDS + 4 * threadIdx.x + i);
     asm volatile("fence.proxy.async;");
     __syncthreads(); // The tile is written before it is read.
+    for (int i = 0; i < SUMS; i++)
+        asm volatile("" : "+f"(d[i])); // They are set before the first fence.
 #pragma unroll 16
     for (int lap = 0; lap < LAPS; lap++)
         asm volatile("wgmma.fence.sync.aligned;"
