@@ -1,4 +1,4 @@
 """Predicts a program's time on a card, from the emulator's record of it and the card's figures.
 
-It needs no pip package. `model.predict` is the way in, and handouts/prediction_model.md explains it.
+It needs no pip package. `model.predict` is the way in; handouts/prediction_model.md explains it.
 """

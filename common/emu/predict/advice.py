@@ -34,7 +34,6 @@ class Fix:
     site: Callable[[Site], Site] | None = None  # For the line's own sites.
     units: tuple[str, ...] = ()  # The line's demand on these,
     factor: float = 0  # times this.
-    change: Change = Change()  # noqa: RUF009
 
 
 def is_scattered(site: Site) -> bool:
@@ -204,21 +203,24 @@ class Adviser:
         if occupancy.limited_by in ("registers", "shared memory"):
             text = (
                 f"{occupancy.warps_per_sm} of {occupancy.most_warps} warps fit a multiprocessor, "
-                f"for lack of {occupancy.limited_by}"
+                f"for lack of {occupancy.limited_by}; make room for twice as many"
             )
             twice = Change(blocks_per_sm=min(room, 2 * occupancy.blocks_per_sm))
             yield (
-                Fix("occupancy", f"{text}; with twice as many"),
+                Fix("occupancy", text),
                 self.saving(lambda one: run(one, twice)),
             )
         elif occupancy.limited_by == THE_GRID:
-            text = f"{launch.blocks:,} block{'s' * (launch.blocks > 1)} of {launch.threads} cannot fill the card; spread the work over more threads"
+            text = (
+                f"a grid of {launch.blocks:,} x {launch.threads} threads cannot fill the card; "
+                "spread the work over more"
+            )
             yield (
                 Fix("grid", text),
                 self.saving(lambda one: run(self.spread(one, room), Change(even=True))),
             )
         elif 2 * launch.threads <= MOST_THREADS:
-            text = f"blocks of {launch.threads} threads are slow to start and too few fit; make them larger"
+            text = f"blocks of {launch.threads} threads are too small to keep the card busy"
             yield Fix("blocks", text), self.saving(lambda one: run(joined(one)))
 
     def spread(self, launch: Launch, room: int) -> Launch:

@@ -1,12 +1,12 @@
 """Which of a launch's accesses miss L1 and L2, from the ages of what they touch.
 
 A cache forgets what has not been used for as long as it takes to fill. That time follows from the
-ages themselves: the average eviction time of Hu and others (USENIX ATC 2016).
+ages themselves, and is known as the average eviction time.
 """
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -34,10 +34,10 @@ def eviction_ticks(
     histograms: Iterable[tuple[Histogram, float]], per_tick: float, room: float
 ) -> float:
     """Each histogram comes with its weight. `per_tick` accesses are made, and `room` fit."""
-    counts: Counter[int] = Counter()
+    counts: dict[int, float] = defaultdict(float)
     for histogram, weight in histograms:
         for age, count in histogram:
-            counts[min(age, EARLIER)] += count * weight  # type: ignore[assignment]
+            counts[min(age, EARLIER)] += count * weight
     older = everything = float(sum(counts.values()))
     now = 0.0
     # In each tick the cache gains the accesses whose last use is further back than this.
@@ -94,20 +94,13 @@ def l2_of(sites: list[Site], ticks: float, capacity: float, *, warm: bool) -> Ca
     """`ticks` is how long the launch lasts."""
     lifetime = FOREVER
     if footprint_bytes(sites) > capacity:
-        corrected = [
-            [
-                (kind, count * share)
-                for age, count in site.l2_data
-                for kind, share in (
-                    ((age, site.truly_first), (0, 1 - site.truly_first))
-                    if age >= EARLIER
-                    else ((age, 1.0),)
-                )
-            ]
-            for site in sites
-        ]
-        accesses = sum(total(histogram) for histogram in corrected)
-        weighted = [(histogram, 1.0) for histogram in corrected]
+        weighted: list[tuple[Histogram, float]] = []
+        for site in sites:
+            first = first_touches(site.l2_data)
+            repeated = [(age, count) for age, count in site.l2_data if age < EARLIER]
+            shared = [(NEVER, first * site.truly_first), (0, first * (1 - site.truly_first))]
+            weighted.append((repeated + shared, 1))
+        accesses = sum(total(site.l2_data) for site in sites)
         lifetime = eviction_ticks(weighted, accesses / ticks, capacity / BURST_BYTES)
     return Cache(lifetime, capacity if warm else 0)
 

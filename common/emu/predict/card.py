@@ -183,7 +183,7 @@ def numbers(data: dict[str, Any], section: str, shape: type[Limits | Figures]) -
     given = data.get(section)
     found = {}
     for field in fields(shape):
-        value = given.get(field.name) if isinstance(given, dict) else None
+        value: Any = given.get(field.name) if isinstance(given, dict) else None
         whole = shape is Limits
         least = 0 if field.name == "reserved_shared_bytes" else 1 if whole else 1e-12
         if type(value) not in ((int,) if whole else (int, float)) or not least <= value < 1e15:

@@ -81,7 +81,8 @@ class DemandBuilder:
         return one.base in pipes.MEMORY and not (one.base == "LDS" and is_atomic(opcode))
 
     def build(self) -> Demand:
-        stretch, stretches = 0, {}
+        stretch = 0
+        stretches: dict[int, int] = {}  # Where each line of PTX first comes.
         for one, runs in self.running:
             stretches.setdefault(one.ptx_line, stretch)
             for unit, cycles in self.units_of(one):

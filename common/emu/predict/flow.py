@@ -61,6 +61,10 @@ def split(code: MachineCode) -> tuple[list[Block], dict[str, int]]:
     return blocks, {name: block_at[at] for name, at in code.labels.items() if at in block_at}
 
 
+def is_conditional(jump: Instruction) -> bool:
+    return jump.guarded or "," in jump.operands
+
+
 def is_slow_path(block: Block) -> bool:
     last = block.instructions[-1]
     internal = last.base == "CALL" and last.target.startswith("$__internal")
@@ -72,8 +76,7 @@ def successors(block: Block, labels: dict[str, int], count: int) -> list[int]:
     last = block.instructions[-1]
     if last.base == "BRX":
         return list(range(block.number + 1, count))
-    conditional = last.guarded or "," in last.operands
-    falls = conditional or last.base not in ("BRA", "JMP", "RET", "EXIT")
+    falls = is_conditional(last) or last.base not in ("BRA", "JMP", "RET", "EXIT")
     jumps = last.base in ("BRA", "JMP", "CALL") and "DIV" not in last.opcode
     jumps = jumps and last.target in labels and not last.target.startswith("$__internal")
     return [block.number + 1] * (falls and block.number + 1 < count) + (
@@ -102,10 +105,9 @@ def find_loops(blocks: list[Block], labels: dict[str, int]) -> list[Loop]:
     ends: dict[int, int] = {}
     for block in blocks:
         last = block.instructions[-1]
-        if last.base == "BRA" and labels.get(last.target, block.number + 1) <= block.number:
-            # Code that was moved out of line jumps back without a condition, and is no loop.
-            if last.guarded or "," in last.operands or not is_out_of_line(block, blocks, labels):
-                ends[labels[last.target]] = block.number
+        goes_back = labels.get(last.target, block.number + 1) <= block.number
+        if last.base == "BRA" and goes_back and not is_out_of_line(block, blocks, labels):
+            ends[labels[last.target]] = block.number
     loops: list[Loop] = []
     for first, last_number in sorted(ends.items()):
         around = [loop for loop in loops if loop.first < first and last_number <= loop.last]
@@ -115,6 +117,9 @@ def find_loops(blocks: list[Block], labels: dict[str, int]) -> list[Loop]:
 
 
 def is_out_of_line(block: Block, blocks: list[Block], labels: dict[str, int]) -> bool:
+    """Code that was moved past the kernel's end jumps back without a condition, and is no loop."""
+    if is_conditional(block.instructions[-1]):
+        return False
     first = labels[block.instructions[-1].target]
     ends = (other.instructions[-1] for other in blocks if first <= other.number < block.number)
     return any(last.base == "EXIT" and not last.guarded for last in ends)

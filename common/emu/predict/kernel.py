@@ -32,6 +32,9 @@ class Change:
     spills: bool = True
 
 
+AS_IT_IS = Change()
+
+
 @dataclass(frozen=True)
 class Outcome:
     launch: Launch
@@ -71,7 +74,7 @@ class KernelModel:
             for line, site in launch.sites.items()
         )
 
-    def run(self, launch: Launch, change: Change = Change()) -> Outcome:
+    def run(self, launch: Launch, change: Change = AS_IT_IS) -> Outcome:
         occupancy = occupancy_of(launch, self.code, self.card.limits, self.kernel.name)
         if change.blocks_per_sm:
             occupancy = replace(occupancy, blocks_per_sm=change.blocks_per_sm)

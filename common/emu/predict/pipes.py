@@ -38,8 +38,10 @@ HALF_OPCODES = frozenset(("HFMA2", "HADD2", "HMUL2"))
 DOUBLE_OPCODES = frozenset(("DFMA", "DADD", "DMUL", "DSETP"))
 SPECIAL_OPCODES = frozenset(("MUFU", "I2F", "F2I", "F2F", "FRND", "POPC", "FLO", "BREV", "FCHK"))
 EXCHANGE_OPCODES = frozenset(("SHFL", "MATCH", "REDUX", "MOVM"))
-LOGIC_OPCODES = frozenset(
-    ["IADD3", "LOP3", "SHF", "LEA", "ISETP", "FSETP", "FSET", "SEL", "FSEL", "IMNMX", "VIMNMX", "VIMNMX3", "VIADDMNMX", "FMNMX", "PRMT", "MOV", "PLOP3", "IABS", "SGXT", "BMSK", "F2FP", "I2FP", "F2IP", "I2IP", "P2R", "R2P", "VOTE", "CS2R", "HSETP2", "HMNMX2", "VABSDIFF"]
+LOGIC_OPCODES: frozenset[str] = frozenset().union(
+    ("IADD3", "LOP3", "SHF", "LEA", "PRMT", "MOV", "IABS", "SGXT", "BMSK", "VABSDIFF", "CS2R"),
+    ("ISETP", "FSETP", "HSETP2", "FSET", "SEL", "FSEL", "PLOP3", "P2R", "R2P", "VOTE"),
+    ("IMNMX", "VIMNMX", "VIMNMX3", "VIADDMNMX", "FMNMX", "HMNMX2", "F2FP", "I2FP", "F2IP", "I2IP"),
 )
 
 MMA_SHAPE = re.compile(r"[HIDQB]MMA\.(16|8)(8)(\d+)")

@@ -23,8 +23,8 @@ class Tools:
         """The assembler's report on these kernels, and their machine code with its PTX lines."""
         with tempfile.TemporaryDirectory(prefix="predict-") as folder:
             Path(folder, "module.ptx").write_text(ptx, "utf-8")
-            assemble = [self.ptxas, f"-arch={target}", "-lineinfo", "-v", "-e", ",".join(symbols)]
-            report = run([*assemble, "module.ptx", "-o", "module.cubin"], folder).stderr
+            flags = [f"-arch={target}", "-lineinfo", "-v", "-e", ",".join(symbols)]
+            report = run([self.ptxas, *flags, "module.ptx", "-o", "module.cubin"], folder).stderr
             listing = run([self.nvdisasm, "-c", "-gp", "-hex", "-ndf", "module.cubin"], folder)
         return report, listing.stdout
 

@@ -30,8 +30,6 @@ def is_atomic(opcode: str) -> bool:
 
 
 class Traffic:
-    """`sites` are the launch's own, or a changed copy of them for a what-if."""
-
     def __init__(
         self, launch: Launch, kernel: Kernel, occupancy: Occupancy, card: Card, *, warm: bool
     ) -> None:

@@ -15,7 +15,7 @@ class Tuning:
     unit_norm: float = 3.8
     wait_norm: float = 2.3
 
-    # Of the measured sizes: what serves data that many multiprocessors share, and what holds writes.
+    # Of the measured sizes: what holds data that is read again, and what holds writes.
     l1_share: float = 0.85
     l2_share: float = 0.9
     dirty_share: float = 0.75

@@ -1,8 +1,8 @@
 """How long a block's busiest warp takes if it has the multiprocessor to itself.
 
-The warp is walked through its machine code in order. It stalls as the assembler has ruled, and waits
-on a scoreboard until the instruction that set it has its result. So loads that are issued together
-wait together, and one that is issued a lap ahead costs nothing.
+The warp is walked through its machine code in order. It stalls as the assembler has ruled, and
+waits on a scoreboard until the instruction that set it has its result. So loads that are issued
+together wait together, and one that is issued a lap ahead costs nothing.
 """
 
 from __future__ import annotations

@@ -52,10 +52,13 @@ def measured_on(card: Card) -> Times:
     return times
 
 
-def record(toolchain: Toolchain, family: str, card: Card, path: Path) -> Path:
+def source_of(family: str) -> Path:
+    return HERE / "kernels" / f"{family}.cu"
+
+
+def record(toolchain: Toolchain, source: Path, card: Card, path: Path) -> Path:
     """As `emurun --quick --predict` does. The program fails if its variants disagree."""
     with tempfile.TemporaryDirectory() as folder:
-        source = HERE / "kernels" / f"{family}.cu"
         program = toolchain.build([source], [], Variant.OPTIMISED, Path(folder), card.target)
         settings = {"LAB_DEVICE": "emu", "EMU_QUICK": "1", "EMU_TIMING": str(path)}
         environment = {**os.environ, **settings, **card.environment}
@@ -100,7 +103,9 @@ def main() -> None:
     card, toolchain = load_card(options.card), Toolchain()
     families = [family for family in FAMILIES if (family in HELD_OUT) != options.tuning]
     with tempfile.TemporaryDirectory() as folder:
-        records = {name: record(toolchain, name, card, Path(folder, name)) for name in families}
+        records = {
+            name: record(toolchain, source_of(name), card, Path(folder, name)) for name in families
+        }
         predicted, measured = predicted_from(toolchain, records, card), measured_on(card)
     for family in families * options.tuning:
         for kernel, us in measured[family].items():
