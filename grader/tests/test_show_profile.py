@@ -66,6 +66,7 @@ def test_lines_stand_beside_their_source_and_totals_beside_the_reference(tmp_pat
             "k.cu:2: idle lanes: work runs with 5.0 of 32",
         ),
         (kernel({"active_lanes": 1000}, threads=1), "Its blocks are smaller than a warp"),
+        (kernel({}, {"queued_atomics": 4000}), "k.cu:2: contention: 4,000 atomics take turns"),
         (kernel({}, launches=30), "30 launches, 30.0 times the reference's"),
         (kernel({}, {}, {}), "3,000 warp instructions, 3.0 times the reference's"),
         (kernel({"global_atomics": 500}), "500 global atomics, the reference has none"),

@@ -29,7 +29,11 @@ def test_each_line_has_the_counts_worked_out_by_hand(tmp_path):
         },
         "barrier": {"barriers": blocks, "warp_instructions": warps, "active_lanes": 32 * warps},
         "broadcast": {"store_sectors": 4 * warps, "shared_wavefronts": warps, "bank_conflicts": 0},
-        "global atomic": {"global_atomics": 8 * warps, "shared_atomics": 0},
+        "global atomic": {
+            "global_atomics": 8 * warps,
+            "shared_atomics": 0,
+            "queued_atomics": 8 * blocks,
+        },
         "shared atomic": {"shared_atomics": 8 * warps, "global_atomics": 0},
     }
     for name, counts in expected.items():

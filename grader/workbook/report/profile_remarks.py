@@ -9,6 +9,7 @@ WARP_LANES = 32
 WASTE_FACTOR = 1.9  # Just under two, so that a stride of two counts despite a ragged last warp.
 LEAST_SHARE = 0.05  # Of the run's total; a line that wastes less is not worth a remark.
 REFERENCE_FACTOR = 2
+LONG_QUEUE = 1000
 MOST_LINES = 3  # For each kind of remark.
 
 
@@ -78,6 +79,19 @@ def _bank_conflicts(lines: list[Line], whole: Counts) -> list[Remark]:
     return _worst(wastes, whole["shared_wavefronts"])
 
 
+def _contention(lines: list[Line], whole: Counts) -> list[Remark]:
+    wastes: list[tuple[float, Remark]] = []
+    for line in lines:
+        if (queued := line.counts["queued_atomics"]) >= LONG_QUEUE:
+            text = (
+                f"contention: {queued:,} atomics take turns at one 128-byte line. Combine them "
+                "within a warp, or in shared memory, first."
+            )
+            wastes.append((queued, Remark(text, line)))
+    # An atomic in a queue takes as long as the whole card does for hundreds of instructions.
+    return _worst(wastes, whole["warp_instructions"])
+
+
 def _idle(counts: Counts) -> float:
     """The warp instructions that full warps would have saved."""
     return counts["warp_instructions"] - counts["active_lanes"] / WARP_LANES
@@ -116,6 +130,7 @@ def remarks(kernels: list[Kernel], reference: list[Kernel] | None) -> list[Remar
     lines = [line for kernel in kernels for line in kernel.lines if not line.in_toolkit]
     return [
         *(_against_reference(whole, total(reference)) if reference else ()),
+        *_contention(lines, whole),
         *_uncoalesced(lines, whole),
         *_bank_conflicts(lines, whole),
         *_idle_lanes(kernels, whole),

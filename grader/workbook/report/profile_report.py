@@ -38,7 +38,8 @@ _COLUMNS: tuple[tuple[str, str, Cell], ...] = (
     ("shared", "requests", _count("shared_requests")),
     ("bank", "conflicts", _count("bank_conflicts")),
     ("", "barriers", _count("barriers")),
-    ("", "atomics", _count("global_atomics", "shared_atomics")),
+    ("global", "atomics", _count("global_atomics")),
+    ("shared", "atomics", _count("shared_atomics")),
 )
 
 _TOTALS: tuple[tuple[str, Cell], ...] = (
@@ -48,12 +49,14 @@ _TOTALS: tuple[tuple[str, Cell], ...] = (
     ("active lanes, of 32", _ratio("active_lanes", "warp_instructions")),
     ("global load requests", _count("load_requests")),
     ("  their sectors", _count("load_sectors")),
+    ("  instructions for each", _ratio("warp_instructions", "load_requests")),
     ("global store requests", _count("store_requests")),
     ("  their sectors", _count("store_sectors")),
     ("shared requests", _count("shared_requests")),
     ("  their bank conflicts", _count("bank_conflicts")),
     ("barriers", _count("barriers")),
     ("global atomics", _count("global_atomics")),
+    ("  those in one queue", _count("queued_atomics")),
     ("shared atomics", _count("shared_atomics")),
 )
 
@@ -145,7 +148,7 @@ def format_profile(kernels: list[Kernel], reference: list[Kernel] | None) -> str
         return "No kernel was launched, so there is nothing to count."
     said = [line for remark in remarks(kernels, reference) for line in _remark_lines(remark)]
     sections = [
-        ["Counted on the emulator. These are counts of work, not times."],
+        ["Counted on the emulator. These are counts of work, not times: `make predict` gives those."],
         *map(_kernel_table, kernels),
         _totals_table(kernels, reference),
         ["What stands out", *said] if said else ["Nothing stands out."],

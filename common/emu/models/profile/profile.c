@@ -23,6 +23,7 @@ typedef enum {
     BARRIERS,
     GLOBAL_ATOMICS,
     SHARED_ATOMICS,
+    QUEUED_ATOMICS,
     COUNTER_COUNT,
 } Counter;
 
@@ -30,7 +31,7 @@ static const char *const counter_names[COUNTER_COUNT] = {
     "warp_instructions",  "active_lanes",      "load_requests",  "load_sectors",
     "load_ideal_sectors", "store_requests",    "store_sectors",  "store_ideal_sectors",
     "shared_requests",    "shared_wavefronts", "bank_conflicts", "barriers",
-    "global_atomics",     "shared_atomics",
+    "global_atomics",     "shared_atomics",    "queued_atomics",
 };
 
 typedef struct {
@@ -48,6 +49,11 @@ typedef struct {
     EmuObserver observer;
     EMU_ARRAY(Kernel *) kernels; // In the order first launched.
     EMU_ARRAY(Line *) lines;     // By site, each of which lies in one kernel. NULL until counted.
+
+    // Since a launch last ended: global atomics by 128-byte line, and the line that has the most.
+    EmuTable queues;
+    uint32_t longest_queue;
+    uint64_t *queue_counts; // Of the source line that last added to it.
 } Profile;
 
 static int compare_places(EmuPlace a, EmuPlace b)
@@ -117,6 +123,30 @@ static void on_instruction(EmuObserver *self, const EmuStep *step,
         instruction->kind == EMU_OP_BRANCH ? step->split->lanes : lanes);
 }
 
+static void join_queues(Profile *profile, const EmuAccess *access, uint64_t *counts)
+{
+    EMU_EACH_BIT(lane, access->group.lanes)
+    {
+        const uint64_t line = (access->allocation->address + access->offsets[lane]) / 128;
+        const uint32_t length = emu_table_get(&profile->queues, emu_text(""), line) + 1;
+        emu_table_set(&profile->queues, emu_text(""), line, length);
+        if (length > profile->longest_queue) {
+            profile->longest_queue = length;
+            profile->queue_counts = counts;
+        }
+    }
+}
+
+static void on_launch_end(EmuObserver *self, const EmuLaunch *launch EMU_UNUSED)
+{
+    Profile *profile = (Profile *)self;
+    if (profile->longest_queue)
+        profile->queue_counts[QUEUED_ATOMICS] += profile->longest_queue;
+    free(profile->queues.slots);
+    profile->queues = (EmuTable){0};
+    profile->longest_queue = 0;
+}
+
 static void on_access(EmuObserver *self, const EmuAccess *access)
 {
     if (access->allocation && access->allocation->kind == EMU_MEMORY_CONSTANT)
@@ -127,6 +157,8 @@ static void on_access(EmuObserver *self, const EmuAccess *access)
     if (access->kind == EMU_ATOMIC) {
         counts[access->allocation ? GLOBAL_ATOMICS : SHARED_ATOMICS] +=
             (unsigned)__builtin_popcount(access->group.lanes);
+        if (access->allocation)
+            join_queues((Profile *)self, access, counts);
     } else if (access->allocation) {
         const bool load = access->kind == EMU_LOAD;
         const EmuTransactions sectors = emu_count_sectors(access);
@@ -158,6 +190,7 @@ static void on_destroy(EmuObserver *self)
     }
     free(profile->kernels.items);
     free(profile->lines.items);
+    free(profile->queues.slots);
     free(profile);
 }
 
@@ -166,6 +199,7 @@ EmuObserver *emu_profile_attach(EmuDevice *device)
     Profile *profile = emu_zeroed(1, sizeof *profile);
     profile->observer.on = (EmuEvents){.destroy = on_destroy,
                                        .launch_begin = on_launch_begin,
+                                       .launch_end = on_launch_end,
                                        .instruction = on_instruction,
                                        .access = on_access,
                                        .barrier = on_barrier};
