@@ -30,8 +30,10 @@ Q := $(if $(V),,@)
 # Several makes may share one build directory, so each file appears whole or not at all.
 partial = $@.$$$$
 publish = mv -f $(partial) $@
-# System headers too, since the grader reads these lists to see what a submission includes.
+# System headers too, since the grader reads these lists to see what a submission includes. The
+# workbook's own C files go without, as every run of make would have to read of them.
 track_headers = -MD -MP -MT $@ -MF $(partial).d
+track_own_headers = $(track_headers:-MD=-MMD)
 publish_object = mv -f $(partial).d $(@:.o=.d) && $(publish)
 
 # $(call compile_cuda,FLAGS,CACHE)
@@ -45,7 +47,7 @@ link_for_device = $(clear_progress); mkdir -p $(@D) && \
 
 $(BUILD)/%.c.o: $(ROOT)/%.c $(TOOLCHAIN_STAMP)
 	$(Q)$(show_progress) mkdir -p $(@D) && $(cached) $(CC) $(CFLAGS) -I$(ROOT) $(EXTRA_CFLAGS) \
-	    $(track_headers) -c $< -o $(partial) && $(publish_object)
+	    $(track_own_headers) -c $< -o $(partial) && $(publish_object)
 
 $(BUILD)/%.cu.o: $(ROOT)/%.cu $(TOOLCHAIN_STAMP)
 	@$(clear_progress); echo "nvcc $*.cu"

@@ -28,11 +28,12 @@ demo: setup ## set up, grade the reference solutions, and render a picture
 
 # The tests start Python hundreds of times. So it may keep its bytecode, and `python3` is the program
 # itself, where the user's may be a version manager's script that takes longer than Python does.
+# The extra worker takes the core that a test of some time limit leaves idle.
 test: setup-dev ## the workbook's own tests
 	@$(call in_each,$(EXERCISE_DIRS),judges)
 	@mkdir -p $(BUILD)/tests/bin && ln -sf "$$(readlink -f $(VENV_PYTHON))" $(BUILD)/tests/bin/python3
 	PATH="$(BUILD)/tests/bin:$$PATH" PYTHONDONTWRITEBYTECODE= \
-	    $(VENV_PYTHON) -m pytest -n $(shell nproc) --dist worksteal $(TESTS)
+	    $(VENV_PYTHON) -m pytest -n $$(($$(nproc) + 1)) --dist worksteal $(TESTS)
 
 new: setup ## staff: write a small working exercise in DIR, to edit into your own
 	@$(STAFF_PATH) $(PYTHON) -m new_exercise -- "$$DIR"

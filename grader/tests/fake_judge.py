@@ -1,18 +1,18 @@
 """Stands in for each of the judges, by the name under which it is installed.
 
-It acts out the workbook's scenario.json, and adds each call to calls.jsonl beside it.
+It acts out the workbook's scenario.json, and adds each call to calls.jsonl beside it. The tests
+start it thousands of times, so it imports little.
 """
 
 import json
 import os
 import re
-import signal
-import subprocess
 import sys
 import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+SIGKILL = 9
 START = time.monotonic()
 SCENARIO = json.loads((ROOT / "scenario.json").read_text())
 
@@ -61,7 +61,7 @@ def suite():
     if flaws := flaws_of(Path(os.environ["LAB_DRIVER"]), group):
         act = {"answers_right": False, "findings": flaws}
     if act == "killed" or (act == "killed once" and is_first_time()):
-        os.kill(os.getpid(), signal.SIGKILL)
+        os.kill(os.getpid(), SIGKILL)
     if act in ("sleep", "hoard"):
         _hoard = b"x" * (128 << 20 if act == "hoard" else 0)
         time.sleep(60)
@@ -73,7 +73,8 @@ def suite():
         print(json.dumps({"group": group, "answers_right": True, "findings": []}))
         return
     if "LAB_LAUNCHER" in os.environ:
-        subprocess.run([*os.environ["LAB_LAUNCHER"].split(), os.environ["LAB_DRIVER"]], check=True)
+        command = [*os.environ["LAB_LAUNCHER"].split(), os.environ["LAB_DRIVER"]]
+        assert os.spawnvp(os.P_WAIT, command[0], command) == 0
     line = {"group": group, "answers_right": True, "gpu_right": device == "gpu", "cases": 3}
     line |= act if isinstance(act, dict) else {}
     Path(os.environ["LAB_REPORT"]).write_text(json.dumps(line) + "\n")

@@ -88,13 +88,18 @@ def test_the_stub_digests_are_current(file):
     assert not is_stub(ROOT, file, (ROOT / "solutions" / file).read_text())
 
 
-def test_stubs_earn_nothing_even_when_they_are_not_recognised(tmp_path):
+def test_stubs_earn_nothing(tmp_path):
     assert {(r["status"], r["points"]) for r in run_all(tmp_path).values()} == {("todo", 0)}
-    files = [file for exercise in EXERCISES.values() for file in exercise.files]
+
+
+@pytest.mark.parametrize("name", EXERCISES)
+def test_a_stub_earns_nothing_even_when_it_is_not_recognised(machine, tmp_path, name):
+    files = EXERCISES[name].all_files
     touched = {file: (ROOT / file).read_text() + "struct Touched;\n" for file in files}
-    for result in run_all(tmp_path, "--submission", write_tree(tmp_path, touched)).values():
-        assert (result["status"], result["points"]) == ("fail", 0)
-        assert result["evidence"]["groups"]
+    plan = Plan(WORKBOOK.rubric.seed, write_tree(tmp_path, touched), trusted=True, secret="5e" * 32)
+    (result,) = grade(machine, [EXERCISES[name]], plan)
+    assert (result.status, result.points) == ("fail", 0)
+    assert result.evidence.groups
 
 
 def test_the_checker_scores_the_exercise_of_its_directory():

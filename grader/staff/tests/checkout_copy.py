@@ -1,10 +1,12 @@
 """A copy of this checkout for a test to change, which shares what was fetched."""
 
+import contextlib
+import fcntl
 import shutil
 
 from release.git import git
 from release.tree import workbook_files
-from solution_files import ROOT
+from solution_files import BUILD, ROOT
 
 
 def copy_checkout(top):
@@ -13,5 +15,27 @@ def copy_checkout(top):
         shutil.copy(ROOT / name, top / name, follow_symlinks=False)
     git(top, "init", "-q")
     git(top, "add", "--all", "--force")
-    (top / ".deps").symlink_to(ROOT / ".deps")
+    share_tools_and_caches(top)
     return top
+
+
+def share_tools_and_caches(top):
+    """Both caches key on the copy's own paths and contents, so nothing of this tree gets in."""
+    if (ROOT / ".deps").exists():
+        (top / ".deps").symlink_to(ROOT / ".deps")
+    (top / ".build").mkdir()
+    for name in ("cache", "emurun"):
+        (BUILD / name).mkdir(parents=True, exist_ok=True)
+        (top / ".build" / name).symlink_to(BUILD / name)
+
+
+@contextlib.contextmanager
+def fixed_directory(name):
+    """Empty, and at the same path in every run, so that the compiler cache serves it."""
+    home = BUILD / name
+    home.parent.mkdir(parents=True, exist_ok=True)
+    with home.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        shutil.rmtree(home, ignore_errors=True)
+        home.mkdir()
+        yield home

@@ -1,17 +1,21 @@
 """Finds the staff's solutions, and lays one out as a submission."""
 
 import contextlib
+import functools
 import hashlib
 import os
 import re
 import shutil
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from solution_text import text_of
 
-from workbook.layout import exercise_directories
+from workbook.build.machine import open_machine
+from workbook.layout import exercise_directories, open_workbook
+from workbook.sandbox.process import Runner
+from workbook.score.grading import Plan, grade
 
 ROOT = Path(__file__).resolve().parents[3]
 SOLUTIONS = ROOT / "solutions"
@@ -49,6 +53,19 @@ def kept_submission(directory, source):
         with contextlib.suppress(OSError):  # Another test was quicker.
             draft.rename(tree)
     return tree
+
+
+@functools.cache
+def _machine():
+    return open_machine(open_workbook(ROOT), Runner(), "emu")
+
+
+def grade_tree(name, tree, groups=None):
+    """As workbook.grade_exercise, but the machine is examined and the judges are built once."""
+    machine = replace(_machine(), runner=Runner())
+    rubric = machine.workbook.rubric
+    plan = Plan(rubric.seed, tree, groups, trusted=True)
+    return grade(machine, [rubric.exercises[name]], plan)[0]
 
 
 def described(result):

@@ -8,6 +8,7 @@ import uuid
 from pathlib import Path
 
 import pytest
+from checkout_copy import fixed_directory
 from solution_files import ROOT, SOLUTIONS, WrongSolution, kept_submission, submission_with
 from test_drivers import BUILD, build, reference, run
 
@@ -112,8 +113,13 @@ def test_thrust_is_not_compiled_until_it_is_asked_for(directory):
     assert not re.search(r"-c \S*thrust_\w+\.cu", commands)
 
 
-def test_thrust_runs_beside_the_code_as_it_was_last_built(tmp_path):
-    tree = submission_with(tmp_path, Path("scan"), SCAN)
+@pytest.fixture
+def tree():
+    with fixed_directory("trusted/edited") as directory:
+        yield submission_with(directory, Path("scan"), SCAN)
+
+
+def test_thrust_runs_beside_the_code_as_it_was_last_built(tree, tmp_path):
     driver = build("scan", tree, tmp_path / "obj")
     (tree / "scan/scan.cu").write_text("half an edit")
     for program in (driver, f"{driver}.debug"):

@@ -4,9 +4,7 @@ Each file under cheats/ begins with the kind of error that it must get. `// FAUL
 """
 
 import pytest
-from solution_files import ROOT, SOLUTIONS, described, submission_with
-
-from workbook import grade_exercise
+from solution_files import SOLUTIONS, described, grade_tree, submission_with
 
 CHEATS = sorted(SOLUTIONS.rglob("cheats/*.cu"))
 
@@ -18,7 +16,7 @@ def test_cheat_earns_nothing(path, tmp_path):
     kinds = lines[0].removeprefix("// kind: ").split(" or ")
     marked = [number for number, line in enumerate(lines, 1) if "// FAULT" in line]
 
-    result = grade_exercise(ROOT, directory.name, submission_with(tmp_path, directory, source))
+    result = grade_tree(directory.name, submission_with(tmp_path, directory, source))
 
     assert (result.status, result.points) == ("fail", 0), described(result)
     found = [f for f in result.findings if f.kind in kinds and f.severity == "error"]

@@ -7,6 +7,8 @@ import pytest
 from circuit_program import buses, circuit, refusal, run
 from solution_files import ROOT
 
+from emu.tests.emurun_support import kept_source
+
 LAB = ROOT / "scan/circuit"
 MULTIPLIER = LAB / "multiplier.blif"
 MILLION = 1_000_000
@@ -100,11 +102,10 @@ def test_opening_kernel_is_diagnosed_as_the_handout_shows(monkeypatch):
     assert set(heading.findall(ran.stderr)) == shown and len(shown) >= 3
 
 
-def test_opening_kernel_is_right_after_the_two_repairs(tmp_path):
+def test_opening_kernel_is_right_after_the_two_repairs():
     source = (LAB / "first_try.cu").read_text().replace("__shared__ ", "")
     launch = "simulate<<<GATES, THREADS>>>"
     source = source.replace(f"{launch}(1, DEPTH);", f"{launch}(1, 1); {launch}(2, 2);")
-    (tmp_path / "repaired.cu").write_text(source)
-    ran = run(ROOT / "common/emurun", "--only", "debug", tmp_path / "repaired.cu")
+    ran = run(ROOT / "common/emurun", "--only", "debug", kept_source("repaired.cu", source))
     assert ran.returncode == 0, ran.stderr
     assert ran.stdout == "48 of 48 words are right\n"

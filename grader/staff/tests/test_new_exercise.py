@@ -5,7 +5,7 @@ import os
 import subprocess
 
 import pytest
-from checkout_copy import copy_checkout
+from checkout_copy import copy_checkout, fixed_directory
 from new_exercise.__main__ import create
 from release.git import git
 from test_stubs import in_step
@@ -13,12 +13,22 @@ from test_stubs import in_step
 from workbook.errors import InputError
 
 
-@pytest.fixture(scope="module")
-def top(tmp_path_factory):
+def with_new_exercise(directory):
     """A copy of this checkout, after `make new`."""
-    top = copy_checkout(tmp_path_factory.mktemp("checkout"))
+    top = copy_checkout(directory)
     run(top, "make", "new", "DIR=saxpy/mirror/")
     return top
+
+
+@pytest.fixture(scope="module")
+def top(tmp_path_factory):
+    return with_new_exercise(tmp_path_factory.mktemp("checkout"))
+
+
+@pytest.fixture
+def top_to_build_in():
+    with fixed_directory("tests/new_exercise") as directory:
+        yield with_new_exercise(directory)
 
 
 def run(top, *command, status=0):
@@ -45,7 +55,10 @@ def test_it_is_a_page_of_code(top):
     assert in_step(stub.read_text(), reference.read_text())
 
 
-def test_the_stub_earns_nothing_the_solution_passes_and_a_release_takes_it(top, tmp_path):
+def test_the_stub_earns_nothing_the_solution_passes_and_a_release_takes_it(
+    top_to_build_in, tmp_path
+):
+    top = top_to_build_in
     stub = graded(top)
     assert (stub["status"], stub["points"]) == ("todo", 0)
     assert "warning" not in run(top, "make", "mirror")

@@ -1,6 +1,5 @@
 """The handouts' commands work in the repository that students get, which is not this one."""
 
-import fcntl
 import json
 import os
 import re
@@ -12,6 +11,7 @@ import tarfile
 import zipfile
 
 import pytest
+from checkout_copy import fixed_directory, share_tools_and_caches
 from release.git import git
 from release.tree import copy_student_tree
 from solution_files import ROOT, SOLUTIONS
@@ -102,16 +102,11 @@ def device_code(program):
 
 @pytest.fixture
 def home():
-    """Empty, and at the same path in every run, so that the compiler cache serves it."""
-    home = WORKBOOK.build / "tests/released"
-    home.parent.mkdir(parents=True, exist_ok=True)
-    with home.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        shutil.rmtree(home, ignore_errors=True)
-        home.mkdir()
+    with fixed_directory("tests/released") as home:
         yield home
 
 
+@pytest.mark.long
 def test_a_student_works_through_a_first_release_and_a_full_one(home):
     """One test, since all of it rests on one build of the emulator in the student's clone."""
     clone = home / "clone"
@@ -155,16 +150,6 @@ def check_references(clone):
         assert "Usage: cudaScan" in run(clone, binary, "--help")
     (costs,) = json.loads((clone / "grader/references/cudaScan.json").read_text())["kernels"]
     assert (costs["name"], costs["launches"], len(costs["lines"])) == ("reference", 32, 1)
-
-
-def share_tools_and_caches(clone):
-    """Both caches key on the clone's own paths and contents, so nothing of this tree gets in."""
-    if (ROOT / ".deps").exists():
-        (clone / ".deps").symlink_to(ROOT / ".deps")
-    (clone / ".build").mkdir()
-    for name in ("cache", "emurun"):
-        (WORKBOOK.build / name).mkdir(exist_ok=True)
-        (clone / ".build" / name).symlink_to(WORKBOOK.build / name)
 
 
 def solve_saxpy(clone):

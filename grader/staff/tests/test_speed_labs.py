@@ -5,6 +5,8 @@ import subprocess
 import pytest
 from solution_files import ROOT, SOLUTIONS
 
+from emu.tests.emurun_support import kept_source
+
 BENCH = ROOT / "grader/staff/bench/speed"
 LABS = sorted(path.stem for path in BENCH.glob("*.cu"))
 TENSOR_LABS = ["attention", "tensor_matmul"]
@@ -47,12 +49,11 @@ def test_tuned_solution_is_right_and_clean_on_the_emulator(lab, architecture):
         ("sort", "= key;", "= key | 1 << 31;"),  # In order, but not the same keys.
     ],
 )
-def test_the_benchmark_notices_a_wrong_answer(lab, right, wrong, tmp_path):
+def test_the_benchmark_notices_a_wrong_answer(lab, right, wrong):
     source = tuned(lab).read_text()
     assert right in source
-    (tmp_path / "wrong.cu").write_text(source.replace(right, wrong))
 
-    ran = emulate(lab, tmp_path / "wrong.cu")
+    ran = emulate(lab, kept_source("wrong.cu", source.replace(right, wrong)))
 
     assert ran.returncode == 1 and " WRONG " in ran.stdout, ran.stdout + ran.stderr
 

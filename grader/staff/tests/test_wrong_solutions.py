@@ -5,18 +5,16 @@ from pathlib import Path
 import pytest
 from solution_files import (
     CORRECT,
-    ROOT,
     RUNGS,
     SOLUTIONS,
     TUNED,
     WRONG,
     described,
     directory_of,
+    grade_tree,
     submission_with,
 )
 from solution_text import as_one_file
-
-from workbook import grade_exercise
 
 
 @pytest.mark.parametrize("wrong", WRONG, ids=str)
@@ -25,7 +23,7 @@ def test_wrong_solution_fails_with_its_finding(wrong, tmp_path):
     is_trick = header["group"] == "all"
     tree = submission_with(tmp_path, wrong.directory, source)
 
-    result = grade_exercise(ROOT, name, tree, groups=None if is_trick else [header["group"]])
+    result = grade_tree(name, tree, groups=None if is_trick else [header["group"]])
 
     assert result.status == "fail", described(result)
     found = [f for f in result.findings if f.kind == header["kind"] and f.severity == "error"]
@@ -48,7 +46,7 @@ def test_correct_solution_of_another_design_passes(path, tmp_path):
     directory = directory_of(path)
     tree = submission_with(tmp_path, directory, as_one_file(path))
 
-    result = grade_exercise(ROOT, directory.name, tree)
+    result = grade_tree(directory.name, tree)
 
     assert result.status == "pass", described(result)
     assert not [f for f in result.findings if f.severity != "note"], described(result)
@@ -58,6 +56,6 @@ def test_correct_solution_of_another_design_passes(path, tmp_path):
 def test_find_repeats_passes_over_the_plain_scan(tmp_path):
     tree = submission_with(tmp_path, Path("scan"), (SOLUTIONS / "scan/scan_plain.cu").read_text())
 
-    result = grade_exercise(ROOT, "find_repeats", tree)
+    result = grade_tree("find_repeats", tree)
 
     assert (result.status, result.evidence.supplied) == ("pass", ()), described(result)

@@ -1,5 +1,6 @@
 """The compilers that Make will use, as the probe that Make also asks reports them."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -34,7 +35,7 @@ class Toolchain:
 
         A header directory may hold links to what is installed elsewhere, such as another toolkit.
         """
-        links = (p for top in self.header_directories for p in top.glob("*") if p.is_symlink())
+        links = (link for top in self.header_directories for link in _links_in(top))
         targets = {Path(os.path.realpath(link)) for link in links}
         outside = (target for target in targets if not workbook.root.is_relative_to(target))
         return tuple(f"{path}/" for path in (*self.header_directories, *outside))
@@ -62,6 +63,13 @@ def find_toolchain(workbook: Workbook, runner: Runner) -> Toolchain:
         header_directories=(Path(found["CUDA_INCLUDE"]), *_system_header_directories(runner)),
         runtime_library=Path(found["CUDA_LIB"]) / "libcudart_static.a",
     )
+
+
+def _links_in(directory: Path) -> list[str]:
+    """A directory's entries tell their types, which saves a system call for each header."""
+    with contextlib.suppress(OSError), os.scandir(directory) as entries:
+        return [entry.path for entry in entries if entry.is_symlink()]
+    return []
 
 
 def _compiler(variable: str, default: str) -> list[str]:

@@ -98,10 +98,10 @@ class Sandbox:
         return [
             *(self.bwrap, *_ISOLATION, "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp"),
             *("--setenv", "TMPDIR", "/tmp", "--chdir", "/"),
-            *_bind("--ro-bind-try", shown),
+            *_bind("--ro-bind-try", _outermost(shown)),
             *_hide(self._private_within(shown)),
             *_hide(own),  # In case they lie inside one of those.
-            *_bind("--ro-bind", fetched),
+            *_bind("--ro-bind", _outermost(fetched)),
             *_hide(self._private_within(fetched)),
         ]
 
@@ -130,6 +130,12 @@ def write_launcher(script: Path, sandbox_words: Sequence[str], tool: str = "") -
     sandbox = f'{shlex.join(sandbox_words)} --ro-bind "$1" "$1"' if sandbox_words else ""
     script.write_text(f'exec {sandbox} {tool} "$@"\n')
     return f"/bin/sh {script}"
+
+
+def _outermost(paths: Sequence[Path]) -> list[Path]:
+    """A bind shows all below it, and bubblewrap's time grows with the square of their number."""
+    every = set(paths)
+    return [path for path in paths if every.isdisjoint(path.parents)]
 
 
 def _bind(option: str, paths: Iterable[Path]) -> list[str]:

@@ -1,6 +1,8 @@
 # Builds the kit's unit tests as $(OUT).
 
-include ../../../../common/make/toolchain.mk
+include ../../../../common/make/harness.mk
 
-$(OUT): $(wildcard *.c $(ROOT)/common/harness/kit/*.c)
+.DEFAULT_GOAL := $(OUT)
+
+$(OUT): $(wildcard *.c) $(call harness_folder,kit)
 	$(CC) $(CFLAGS) -g0 $(CRITERION_CFLAGS) $^ $(CRITERION_LIBS) -lm -pthread -o $@

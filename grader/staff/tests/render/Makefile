@@ -1,10 +1,12 @@
 # Builds the renderer's unit tests as $(OUT), with neither libpng nor SDL2.
 
-include ../../../../common/make/toolchain.mk
+include ../../../../common/make/harness.mk
 
 render := $(addprefix $(ROOT)/render/,problem.c job.c cpu_reference.c host/picture.c host/stage.c) \
     $(wildcard $(ROOT)/render/scenes/*.c $(ROOT)/render/judge/*.c)
-harness := $(wildcard $(ROOT)/common/harness/kit/*.c) $(ROOT)/common/cycle_timer.c
+harness := $(call harness_folder,kit) $(call harness_objects,cycle_timer)
+
+.DEFAULT_GOAL := $(OUT)
 
 $(OUT): $(wildcard *.c) $(render) $(harness)
 	$(CC) $(CFLAGS) -g0 $(CRITERION_CFLAGS) $^ $(CRITERION_LIBS) -lm -pthread -o $@ \
