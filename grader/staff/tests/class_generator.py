@@ -1,9 +1,7 @@
-#!/usr/bin/env python3
 """Writes a made-up class, as a folder of submissions, from the staff's solutions and the stubs."""
 
 import argparse
 import random
-from pathlib import Path
 
 from solution_files import CORRECT, DIRECTORIES, ROOT, SOLUTIONS, WRONG, reference_of
 
@@ -64,12 +62,3 @@ def exercise_names(text):
     if not set(names) <= set(known):
         raise argparse.ArgumentTypeError(f"the choices are {', '.join(known)}")
     return names or CORE
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--students", type=class_size, default=30)
-    parser.add_argument("--only", type=exercise_names, default=CORE, metavar="A,B")
-    options = parser.parse_args()
-    write_class(options.folder, options.students, options.only)
