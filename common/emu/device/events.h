@@ -141,6 +141,8 @@ typedef struct {
     void (*launch_end)(EmuObserver *self, const EmuLaunch *launch);
     void (*block_begin)(EmuObserver *self, EmuResident *block);
     void (*block_end)(EmuObserver *self, EmuResident *block);
+    // One of the block's turns is over, in which it ran so many warp instructions.
+    void (*turn_end)(EmuObserver *self, EmuResident *block, uint64_t instructions);
 
     // To shared, global or constant memory; and to the threads' own stacks.
     void (*access)(EmuObserver *self, const EmuAccess *access);

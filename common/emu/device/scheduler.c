@@ -142,7 +142,9 @@ static void take_turn(EmuGrid *grid)
     schedule->in_round = schedule->round_turns < grid->slot_count;
     if (!block->live_warps)
         return;
+    const uint64_t *clock = &grid->device->counts.warp_instructions, began = *clock;
     schedule->round_ran |= run_block(grid, block);
+    EMU_PUBLISH(grid->device, turn_end, &block->resident, *clock - began);
     if (grid->device->sampler)
         emu_sampling_after_turn(block);
     if (!block->live_warps) {

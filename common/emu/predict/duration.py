@@ -21,7 +21,7 @@ LAUNCHING = "launching"
 IMBALANCE = "uneven blocks"
 
 CORE_UNITS = sorted(pipes.CORE_UNITS)  # So that sums come in one order.
-GROUPED = pipes.CORE_UNITS | {pipes.PORT, pipes.L2}
+GROUPED = pipes.CORE_UNITS | {pipes.PORT, pipes.L2, pipes.ATOMICS}
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ def norm(times: Iterable[float], exponent: float) -> float:
 
 
 def busiest(units: dict[str, float]) -> float:
-    """The link to L2 and L2 itself are two ends of one path, so only the slower counts."""
-    path = max(units.get(pipes.PORT, 0), units.get(pipes.L2, 0))
+    """The link to L2 and L2 itself, atomics and all, are two ends of one path: the slower counts."""
+    path = max(units.get(pipes.PORT, 0), units.get(pipes.L2, 0) + units.get(pipes.ATOMICS, 0))
     core = norm((units.get(unit, 0) for unit in CORE_UNITS), TUNING.pipe_norm)
     others = (time for unit, time in units.items() if unit not in GROUPED)
     return norm((path, core, *others), TUNING.unit_norm)

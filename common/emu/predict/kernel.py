@@ -49,7 +49,7 @@ class KernelModel:
         self.kernel, self.code, self.card, self.warm = kernel, code, card, warm
         self.estimator = Estimator(flow_of(code), kernel)
 
-    def fixed_us(self, instructions: int) -> float:
+    def fixed_us(self, instructions: float) -> float:
         """From cold caches, the parameters and the code come from DRAM."""
         figures = self.card.figures
         trips = TUNING.cold_trips + TUNING.trips_per_kib * instructions * INSTRUCTION_BYTES / 1024
@@ -88,9 +88,7 @@ class KernelModel:
         if change.scale:
             busy = {key: cycles * change.scale(key) for key, cycles in busy.items()}
             waits = {key: cycles * change.scale(key) for key, cycles in waits.items()}
-        used = sum(
-            len(block.instructions) for block, runs in frequencies.items() if runs.executions
-        )
+        used = sum(len(b.instructions) * min(1, runs.critical) for b, runs in frequencies.items())
         duration = duration_of(
             Waves(launch, busy, waits, self.card),
             occupancy.blocks_per_sm,

@@ -29,6 +29,10 @@ def is_atomic(opcode: str) -> bool:
     return opcode.startswith(("atom", "red"))
 
 
+def is_partial(site: Site) -> bool:
+    return site.sectors > 1.5 * site.ideal_sectors
+
+
 class Traffic:
     def __init__(
         self, launch: Launch, kernel: Kernel, occupancy: Occupancy, card: Card, *, warm: bool
@@ -79,9 +83,8 @@ class Traffic:
         if is_atomic(self.kernel.opcodes[line]):
             return Dram(missed, written)
         # A sector that leaves L2 only partly written is first read, for its check bits.
-        is_partial = site.sectors > 1.5 * site.ideal_sectors
         filled = missed if self.leaves_gaps else evicted
-        return Dram(filled * is_partial, written)
+        return Dram(filled * is_partial(site), written)
 
     def writes(self, line: int) -> bool:
         opcode = self.kernel.opcodes[line]
@@ -109,7 +112,8 @@ class Traffic:
         """Cycles of each unit beyond L1, less those of atomics."""
         site, figures, clock = self.sites[line], self.figures, self.figures.clock_mhz
         if self.writes(line):
-            sectors, lines = site.sectors, site.lines
+            # Each sector that is only partly written is a request of its own.
+            sectors, lines = site.sectors, max(site.lines, site.sectors * is_partial(site))
             port, dense, scattered = (
                 figures.port_write_bytes,
                 figures.l2_write_bytes,
@@ -133,7 +137,6 @@ class Traffic:
         figures = self.figures
         bursts = max(caches.total(site.l2_data), 1)
         alone = min(1, max(0, site.lines * LINE_BYTES / BURST_BYTES / bursts - 1))
-        alone *= TUNING.scatter_share
         read, write = BURST_BYTES / figures.dram_read_bytes, BURST_BYTES / figures.dram_write_bytes
         read += alone * max(0, 1 / figures.dram_scattered_reads - read)
         write += alone * max(0, 1 / figures.dram_scattered_writes - write)

@@ -11,17 +11,14 @@ class Tuning:
     # Limits do not meet in a corner: where two are near each other, each slows the other. Times
     # are combined as the norm with these exponents: among a scheduler's pipes, among the other
     # units, and with waiting.
-    pipe_norm: float = 4.5
+    pipe_norm: float = 4
     unit_norm: float = 3.8
     wait_norm: float = 2.3
 
     # Of the measured sizes: what holds data that is read again, and what holds writes.
-    l1_share: float = 0.85
-    l2_share: float = 0.9
+    l1_share: float = 0.5
+    l2_share: float = 0.6
     dirty_share: float = 0.75
-
-    # How much of random access's cost in DRAM an access has that is sparse, but perhaps regular.
-    scatter_share: float = 1
 
     # What each doubling of a request's lines adds to its latency, since the slowest counts.
     straggling: float = 0.07
@@ -33,8 +30,8 @@ class Tuning:
     branch_share: float = 0.35
 
     # Trips to DRAM that a cold launch makes for its parameters, and for each KiB of its code.
-    cold_trips: float = 2.5
-    trips_per_kib: float = 0.5
+    cold_trips: float = 2.1
+    trips_per_kib: float = 0.12
 
 
 TUNING = Tuning()

@@ -62,16 +62,6 @@ static double trace_weight_of(const EmuObserver *self, LaunchState *launch,
     return block->index == launch->chosen ? launch->stratum_blocks : 0;
 }
 
-// The device counts instructions for all blocks together, so those that are resident share them.
-static void charge_residents(const EmuObserver *self, LaunchState *launch)
-{
-    const uint64_t now = self->device->counts.warp_instructions;
-    for (uint32_t i = 0; i < launch->resident.count; i++)
-        launch->resident.items[i]->instructions +=
-            (double)(now - launch->charged) / launch->resident.count;
-    launch->charged = now;
-}
-
 static LaunchState *launch_of(const Timing *timing, const EmuResident *block)
 {
     uint32_t i = 0;
@@ -89,8 +79,7 @@ void timing_on_block_begin(EmuObserver *self, EmuResident *block)
     }
     BlockState *state = timing_block(self, block);
     LaunchState *launch = state->launch = launch_of(timing, block);
-    charge_residents(self, launch);
-    EMU_PUSH(launch->resident, state);
+    state->has_synchronised = false;
     state->instructions = 0;
     memset(state->rounds, 0, sizeof state->rounds);
     state->trace_weight = trace_weight_of(self, launch, block);
@@ -125,8 +114,32 @@ void timing_on_instruction(EmuObserver *self, const EmuStep *step,
     runs->by_warp[step->warp->index]++;
 }
 
+void timing_on_turn_end(EmuObserver *self, EmuResident *block, uint64_t instructions)
+{
+    timing_block(self, block)->instructions += (double)instructions;
+}
+
+void timing_on_barrier(EmuObserver *self, const EmuBarrierOpening *opening)
+{
+    timing_block(self, opening->block)->has_synchronised = true;
+}
+
+static int busiest_warp(const BlockState *state)
+{
+    uint64_t totals[EMU_MAX_WARPS] = {0};
+    for (uint32_t i = 0; i < state->sites_run.count; i++)
+        for (int warp = 0; warp < EMU_MAX_WARPS; warp++)
+            totals[warp] += state->runs.items[state->sites_run.items[i]]->by_warp[warp];
+    int busiest = 0;
+    for (int warp = 0; warp < EMU_MAX_WARPS; warp++)
+        busiest = totals[warp] > totals[busiest] ? warp : busiest;
+    return busiest;
+}
+
+// A block lasts as long as its busiest warp. With barriers, that may be another at each line.
 static void add_runs(LaunchState *launch, BlockState *state)
 {
+    const int busiest = busiest_warp(state);
     for (uint32_t i = 0; i < state->sites_run.count; i++) {
         SiteRuns *runs = state->runs.items[state->sites_run.items[i]];
         uint64_t sum = 0, most = 0;
@@ -134,6 +147,7 @@ static void add_runs(LaunchState *launch, BlockState *state)
             sum += runs->by_warp[warp];
             most = runs->by_warp[warp] > most ? runs->by_warp[warp] : most;
         }
+        most = state->has_synchronised ? most : runs->by_warp[busiest];
         SiteCounts *counts = timing_site(launch, state->sites_run.items[i]);
         counts->executions += state->trace_weight * (double)sum;
         counts->critical += state->trace_weight * (double)most;
@@ -147,12 +161,9 @@ void timing_on_block_end(EmuObserver *self, EmuResident *block)
 {
     BlockState *state = timing_block(self, block);
     LaunchState *launch = state->launch;
-    charge_residents(self, launch);
-    uint32_t at = 0, rounds = 0;
-    while (launch->resident.items[at] != state)
-        at++;
-    launch->resident.items[at] = launch->resident.items[--launch->resident.count];
-    add_runs(launch, state);
+    uint32_t rounds = 0;
+    if (state->trace_weight)
+        add_runs(launch, state);
 
     for (int warp = 0; warp < EMU_MAX_WARPS; warp++)
         rounds = state->rounds[warp] > rounds ? state->rounds[warp] : rounds;

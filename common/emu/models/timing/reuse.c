@@ -18,7 +18,7 @@ static uint8_t bucket_of(float amount)
 Ages reuse_ages_within(Pace pace, uint32_t earlier_block, Use earlier, uint32_t block,
                        uint32_t round)
 {
-    enum { ROUNDS_OF_A_FILL = 32 };
+    enum { ROUNDS_OF_A_BATCH = 8, ROUNDS_OF_A_FILL = 32 };
     float in_step = (float)round - (float)earlier.round, in_order = INFINITY;
     int64_t waves = 0;
     if (block != earlier_block) {
@@ -27,7 +27,9 @@ Ages reuse_ages_within(Pace pace, uint32_t earlier_block, Use earlier, uint32_t 
         in_order = fabsf((float)((int64_t)block - earlier_block)) * pace.rounds_per_block /
                    (float)pace.resident;
     }
+    // A warp issues its next few requests together, sooner than the other warps all have a turn.
     in_step = fabsf(in_step);
+    in_step *= block == earlier_block && in_step <= ROUNDS_OF_A_BATCH ? 0.5f : 1;
     const uint8_t age = bucket_of(AGE_TICKS_PER_ROUND * (in_step < in_order ? in_step : in_order));
     const bool same_fill = !waves && in_step <= ROUNDS_OF_A_FILL && earlier.fill_age > age;
     return (Ages){age, same_fill && round == earlier.fill_round ? earlier.fill_age : age,

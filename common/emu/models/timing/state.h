@@ -50,7 +50,7 @@ typedef struct {
 // One instruction of one launch.
 typedef struct {
     double executions, lanes;
-    double critical; // Executions by whichever warp of each block had the most.
+    double critical; // Executions by the busiest warp of each block.
     Traffic *traffic;
 } SiteCounts;
 
@@ -80,22 +80,21 @@ typedef struct {
     uint32_t blocks_per_sm;
     EMU_ARRAY(SiteCounts) sites;
     EMU_ARRAY(Footprint) footprints;
-    EMU_ARRAY(struct BlockState *) resident;
     Contention *contention; // By a hash of the sector; NULL until there is one.
 
     // Of the blocks that have ended, weighted.
     double ended, rounds, instructions, traced_instructions;
     CostBin bins[COST_BINS];
-    uint64_t charged; // The device's count of instructions, when the resident blocks last paid.
 
     uint64_t stratum_end, chosen; // See blocks.c.
     double stratum_blocks;
 } LaunchState;
 
-typedef struct BlockState {
+typedef struct {
     LaunchState *launch;
     double trace_weight; // 0 unless it is traced.
     double instructions;
+    bool has_synchronised;
     uint32_t sm; // If its multiprocessor's L1 is followed, its number + 1; otherwise 0.
     uint32_t rounds[EMU_MAX_WARPS];
     EMU_ARRAY(struct SiteRuns *) runs; // By site.
@@ -152,6 +151,8 @@ void timing_on_block_begin(EmuObserver *self, EmuResident *block);
 void timing_on_block_end(EmuObserver *self, EmuResident *block);
 void timing_on_instruction(EmuObserver *self, const EmuStep *step,
                            const EmuInstruction *instruction, uint32_t lanes);
+void timing_on_turn_end(EmuObserver *self, EmuResident *block, uint64_t instructions);
+void timing_on_barrier(EmuObserver *self, const EmuBarrierOpening *opening);
 void timing_free_block(BlockState *block);
 
 // requests.c

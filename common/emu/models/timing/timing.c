@@ -27,7 +27,6 @@ static void free_launch(LaunchState *state)
         free(state->sites.items[i].traffic);
     free(state->sites.items);
     free(state->footprints.items);
-    free(state->resident.items);
     free(state->contention);
     free(state);
 }
@@ -129,6 +128,8 @@ EmuObserver *emu_timing_attach(EmuDevice *device)
                                       .launch_end = on_launch_end,
                                       .block_begin = timing_on_block_begin,
                                       .block_end = timing_on_block_end,
+                                      .turn_end = timing_on_turn_end,
+                                      .barrier = timing_on_barrier,
                                       .instruction = timing_on_instruction,
                                       .access = timing_on_access,
                                       .local_access = timing_on_local_access};
