@@ -75,6 +75,7 @@ typedef struct {
     uint64_t library_instructions; // Those compiled from Thrust's or CUB's headers.
     uint64_t grid_syncs;           // Times a whole grid passed cooperative groups' grid.sync().
     uint64_t warp_collectives;     // Shuffles, votes and matches, one per warp instruction.
+    uint64_t matrix_multiply_adds; // By tensor cores.
     uint64_t global_atomics;       // One per lane.
     uint64_t kernel_bytes_read;    // From global memory, summed over lanes.
     uint64_t kernel_bytes_written;

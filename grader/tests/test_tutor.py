@@ -329,6 +329,7 @@ def test_the_real_hints_listen_for_phrases_that_are_said():
         return re.sub(r'"\s+"', "", code)
 
     of_checks = words_under(ROOT / "common/emu/checks") + " of 'image'"
+    of_checks += words_under(ROOT / "common/harness/kit")
     of_checks += (ROOT / "render/block_scan.cuh").read_text()
     for exercise in open_workbook(ROOT).rubric.exercises.values():
         said = words_under(ROOT / exercise.directory) + of_checks + " ".join(exercise.rows)

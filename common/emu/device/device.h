@@ -58,8 +58,7 @@ struct EmuDevice {
     EMU_ARRAY(EmuTexture) textures;
     struct EmuQueue *queue;
     struct EmuExecutor *executor;
-    struct EmuSampler *sampler;    // NULL but in a stretch of sampling.h.
-    uint64_t matrix_multiply_adds; // By tensor cores.
+    struct EmuSampler *sampler; // NULL but in a stretch of sampling.h.
 };
 
 // A device with default options and no observers. The spec must outlive it.

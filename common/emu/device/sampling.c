@@ -55,7 +55,7 @@ static uint64_t device_work(const EmuDevice *device)
     const EmuCounts *counts = &device->counts;
     return counts->warp_instructions + counts->global_atomics / ATOMICS_PER_WORK +
            (counts->kernel_bytes_read + counts->kernel_bytes_written) / BYTES_PER_WORK +
-           device->matrix_multiply_adds / MULTIPLY_ADDS_PER_WORK;
+           counts->matrix_multiply_adds / MULTIPLY_ADDS_PER_WORK;
 }
 
 static uint64_t work_of(const EmuSampler *sampler)

@@ -116,7 +116,8 @@ void emu_op_matrix(EmuStep *step, const EmuInstruction *instruction, uint32_t la
 {
     const EmuMatrixOp *op = instruction->matrix;
     if (lanes == EMU_ALL_LANES) {
-        step->device->matrix_multiply_adds += op->sources ? 0 : (uint64_t)op->m * op->n * op->k;
+        if (!op->sources)
+            step->device->counts.matrix_multiply_adds += (uint64_t)op->m * op->n * op->k;
         emu_matrix_apply(op, emu_row(step, emu_matrix_row(step, 0)),
                          emu_row(step, emu_matrix_row(step, op->input_rows)));
         return;

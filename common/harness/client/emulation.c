@@ -35,6 +35,7 @@ void lab_emulation_count(EmuCounts *sum, const EmuCounts *since)
     ADD(library_instructions);
     ADD(grid_syncs);
     ADD(warp_collectives);
+    ADD(matrix_multiply_adds);
     ADD(global_atomics);
     ADD(kernel_bytes_read);
     ADD(kernel_bytes_written);

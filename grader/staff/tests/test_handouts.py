@@ -86,7 +86,7 @@ def driver_flags(exercise):
     tables = [*(ROOT / exercise.directory).glob("*.c"), ROOT / "common/harness/kit/options.c"]
     text = "".join(path.read_text() for path in tables)
     names, letters = re.findall(r'\.name = "(.*?)"', text), re.findall(r"\.letter = '(.)'", text)
-    short_forms = re.findall(r"""LAB_SIZE_OPTION\("(.*?)", '(.)'""", text)
+    short_forms = re.findall(r"""_OPTION\("(.*?)", '(.)'""", text)
     short_forms += [("arraysize", "n")] * ("LAB_ARRAYSIZE_OPTION" in text)
     short_forms += [("input", "i")] * ("LAB_INPUT_OPTION" in text)
     names += [name for name, _ in short_forms]

@@ -57,16 +57,45 @@ static __device__ void multiply_slice(PartSums sums, const MmaSlice *slice, int 
     }
 }
 
+// Of the block's tile in c, and of the warp's part in that.
+typedef struct {
+    int top, left, part_top, part_left;
+} MmaPlace;
+
+static __device__ MmaPlace mma_place(int n)
+{
+    const int across = ceil_div(n, MMA_TILE), warp = threadIdx.x / WARP;
+    const int top = blockIdx.x / across * MMA_TILE, left = blockIdx.x % across * MMA_TILE;
+    const int part_top = warp / (MMA_TILE / PART_N) * PART_M;
+    const int part_left = warp % (MMA_TILE / PART_N) * PART_N;
+    return {top, left, part_top, part_left};
+}
+
+static __device__ void store_part(PartSums sums, MmaPlace place, int m, int n, float *c)
+{
+    const int lane = threadIdx.x % WARP;
+#pragma unroll
+    for (int i = 0; i < PART_M / MMA_M; i++)
+#pragma unroll
+        for (int j = 0; j < PART_N / MMA_N; j++)
+#pragma unroll
+            for (int cell = 0; cell < 4; cell++) {
+                const int row = place.top + place.part_top + i * MMA_M + lane / 4 + cell / 2 * 8;
+                const int column =
+                    place.left + place.part_left + j * MMA_N + lane % 4 * 2 + cell % 2;
+                if (row < m && column < n)
+                    c[row * n + column] = sums[i][j][cell];
+            }
+}
+
 // Launch: one block of MMA_THREADS threads for each tile.
 // Cost:   six ldmatrix to 16 mma; one barrier per slice.
 static __global__ void __launch_bounds__(MMA_THREADS, 2)
     multiply_with_mma(const __half *a, const __half *b, int m, int n, int k, float *c)
 {
     __shared__ MmaSlice slices[2];
-    const int across = ceil_div(n, MMA_TILE), lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
-    const int top = blockIdx.x / across * MMA_TILE, left = blockIdx.x % across * MMA_TILE;
-    const int part_top = warp / (MMA_TILE / PART_N) * PART_M;
-    const int part_left = warp % (MMA_TILE / PART_N) * PART_N;
+    const MmaPlace place = mma_place(n);
+    const int top = place.top, left = place.left;
     a += top * k;
     b += left;
 
@@ -78,22 +107,12 @@ static __global__ void __launch_bounds__(MMA_THREADS, 2)
         if (next < k)
             start_slice(&slices[stage ^ 1], a + next, k, b + next * n, n, m - top, n - left,
                         k - next);
-        multiply_slice(sums, &slices[stage], part_top, part_left);
+        multiply_slice(sums, &slices[stage], place.part_top, place.part_left);
     }
-#pragma unroll
-    for (int i = 0; i < PART_M / MMA_M; i++)
-#pragma unroll
-        for (int j = 0; j < PART_N / MMA_N; j++)
-#pragma unroll
-            for (int cell = 0; cell < 4; cell++) {
-                const int row = top + part_top + i * MMA_M + lane / 4 + cell / 2 * 8;
-                const int column = left + part_left + j * MMA_N + lane % 4 * 2 + cell % 2;
-                if (row < m && column < n)
-                    c[row * n + column] = sums[i][j][cell];
-            }
+    store_part(sums, place, m, n, c);
 }
 
-static void launch_with_mma(const __half *a, const __half *b, int m, int n, int k, float *c)
+static inline void launch_with_mma(const __half *a, const __half *b, int m, int n, int k, float *c)
 {
     const int tiles = ceil_div(m, MMA_TILE) * ceil_div(n, MMA_TILE);
     multiply_with_mma<<<tiles, MMA_THREADS>>>(a, b, m, n, k, c);

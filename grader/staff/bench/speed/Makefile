@@ -4,7 +4,7 @@
 #   ROUNDS=15         timed calls of each side
 #   CLOCK=cold        or events, or host: see common/harness/client/clock.h. Attention's is cold
 #   SIZES=small       the cases that are checked first; "small large" needs 64 GB on the card
-#   RUNGS=1           check and time the rungs and the references too
+#   RUNGS=1           time the rungs and the references too; their labs' suites check the other sizes
 #   ARCH=75           as everywhere, but a newer card runs such a build too, from its PTX
 #
 # Each lab has a program with its tuned solution linked in. Peers and rungs are shared libraries,
@@ -50,8 +50,7 @@ checkers: $(chosen:%=$(TO)/%)
 programs: checkers $(foreach lab,$(chosen),$(call others,$(lab))) \
     $(if $(filter attention,$(chosen)),$(attention_sides))
 
-check = $(foreach sizes,$(SIZES),\
-    $(TO)/$(1) $(sizes) tuned $(if $(filter small,$(sizes)),$(call rungs,$(1))) &&)
+check = $(foreach sizes,$(SIZES),$(TO)/$(1) $(sizes) tuned &&)
 # Attention's peers are PyTorch's, so they are timed from the user's own Python.
 time = $(if $(filter attention,$(1)),python3 torch_attention.py $(attention_sides),\
     $(TO)/$(1) $(CLOCK) tuned $(call others,$(1)))

@@ -1,6 +1,6 @@
 // Cases are width x height x radius.
 #include "cells.cuh"
-#include "solutions/render/blur/blur.h"
+#include "render/blur/blur.h"
 
 static const Case small[] = {{1, 1, 8},    {4, 3, 5},   {1, 40, 1},   {131, 1, 6},  {244, 35, 2},
                              {121, 33, 3}, {120, 9, 4}, {228, 10, 7}, {113, 17, 8}, {}};

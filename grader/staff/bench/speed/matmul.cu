@@ -1,5 +1,5 @@
 #include "product.cuh"
-#include "solutions/saxpy/matmul/matmul.h"
+#include "saxpy/matmul/matmul.h"
 
 static const Case small[] = {{1, 1, 1}, {3, 4, 16}, {5, 7, 33}, {129, 260, 48}, {131, 257, 9}, {}};
 static const Case large[] = {{1000, 1001, 1002},

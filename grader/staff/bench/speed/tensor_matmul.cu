@@ -1,5 +1,5 @@
 #include "product.cuh"
-#include "solutions/saxpy/tensor_matmul/tensor_matmul.h"
+#include "saxpy/tensor_matmul/tensor_matmul.h"
 
 static const Case small[] = {{16, 16, 16},    {48, 80, 112},    {256, 256, 64},
                              {272, 304, 400}, {4368, 2320, 80}, {}};

@@ -1,11 +1,16 @@
 // A block loads and clamps each pixel once, into shared memory, and the squares are read there.
 #include "image.cuh"
 
+enum { MAX_SIDE = TILE + 2 * MAX_RADIUS };
+
 static __global__ void blur_tiles(Image image, int radius, float *out)
 {
     const int2 corner = corner_of_block(image);
     __shared__ float tile[MAX_SIDE][MAX_SIDE];
-    load_with_halo(tile, image, corner, radius);
+    for (int y = threadIdx.y; y < TILE + 2 * radius; y += WARPS)
+        for (int x = threadIdx.x; x < TILE + 2 * radius; x += TILE)
+            tile[y][x] = pixel_at(image, corner, x - radius, y - radius);
+    __syncthreads(); // The tile is written before it is read.
     for (int y = threadIdx.y; y < TILE; y += WARPS) {
         float sum = 0;
         for (int i = 0; i <= 2 * radius; i++) {

@@ -1,10 +1,10 @@
 // What the rungs share: tiles, clamped reads, and the weights in constant memory.
 #pragma once
 
-#include "../blur.h"
+#include "blur.h"
 #include "lab.h"
 
-enum { TILE = 32, WARPS = 8, MAX_SIDE = TILE + 2 * MAX_RADIUS };
+enum { TILE = 32, WARPS = 8 };
 
 typedef struct {
     const float *pixels;
@@ -45,14 +45,4 @@ static inline __device__ void store_pixel(float *out, Image image, int2 corner, 
 {
     if (corner.x + x < image.width && corner.y + y < image.height)
         out[(corner.y + y) * image.width + corner.x + x] = value;
-}
-
-// The block's tile, with `radius` more pixels on every side.
-static inline __device__ void load_with_halo(float (*tile)[MAX_SIDE], Image image, int2 corner,
-                                             int radius)
-{
-    for (int y = threadIdx.y; y < TILE + 2 * radius; y += WARPS)
-        for (int x = threadIdx.x; x < TILE + 2 * radius; x += TILE)
-            tile[y][x] = pixel_at(image, corner, x - radius, y - radius);
-    __syncthreads(); // The tile is written before it is read.
 }

@@ -1,6 +1,6 @@
 // A thread to a cell of c: two loads from global memory for each multiply-add.
-#include "../matmul.h"
 #include "lab.h"
+#include "matmul.h"
 
 enum { THREADS = 256 };
 

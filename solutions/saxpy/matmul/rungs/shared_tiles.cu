@@ -1,9 +1,9 @@
 // A block shares tiles of a and b, so each load from global memory serves TILE multiply-adds.
 // Each of those still takes two loads from shared memory.
-#include "../matmul.h"
 #include "lab.h"
+#include "matmul.h"
 
-enum { TILE = 32 };
+enum { TILE = 16 };
 
 // Launch: one block of TILE x TILE threads for each tile of c.
 static __global__ void multiply_tiles(const float *a, const float *b, int m, int n, int k, float *c)

@@ -1,19 +1,28 @@
-// A thread keeps OWN x OWN sums, so each load from shared memory serves OWN multiply-adds.
-#include "../matmul.h"
+// The product of two matrices. The contract is in matmul.h, the handout in handouts/matmul.md.
+// Delete each TODO comment when you have done it.
 #include "lab.h"
+#include "matmul.h"
 
-enum { SIDE = 16, OWN = 8, TILE = SIDE * OWN, DEPTH = SIDE };
+enum { OWN = 8 };
 
-// A thread's rows and columns lie SIDE apart, so that a warp's accesses are side by side.
-// Launch: one block of SIDE x SIDE threads for each tile of c.
-static __global__ void __launch_bounds__(SIDE *SIDE, 2)
+// A block of SIDE x SIDE threads makes a tile of c, and each thread OWN x OWN of its cells. The
+// operands come in slices that are DEPTH terms deep.
+enum { SIDE = 16, THREADS = SIDE * SIDE, TILE = SIDE * OWN, DEPTH = SIDE };
+
+// Launch: one block of SIDE x SIDE threads for each tile, all along the grid's x. The bounds leave
+//         registers for two blocks on an SM.
+// Check:  make check, and then make profile
+__global__ void __launch_bounds__(THREADS, 2)
     multiply_tiles(const float *a, const float *b, int m, int n, int k, float *c)
 {
-    __shared__ float a_slice[TILE][DEPTH], b_slice[DEPTH][TILE];
+    // A thread's rows and columns lie SIDE apart, so that a warp's accesses are side by side.
     const int x = threadIdx.x, y = threadIdx.y, across = ceil_div(n, TILE);
     const int top = blockIdx.x / across * TILE + y, left = blockIdx.x % across * TILE + x;
+
+    __shared__ float a_slice[TILE][DEPTH], b_slice[DEPTH][TILE];
     float sums[OWN][OWN] = {};
     for (unsigned depth = 0; depth < k; depth += DEPTH) {
+        // Zeros beyond the matrices change no sum, so the products below need no test.
         for (int i = 0; i < TILE; i += SIDE) {
             a_slice[y + i][x] = top + i < m && depth + x < k ? a[(top + i) * k + depth + x] : 0;
             b_slice[y][x + i] = depth + y < k && left + i < n ? b[(depth + y) * n + left + i] : 0;
@@ -27,6 +36,7 @@ static __global__ void __launch_bounds__(SIDE *SIDE, 2)
                     sums[i][j] += a_slice[y + i * SIDE][step] * b_slice[step][x + j * SIDE];
         __syncthreads(); // They are read before they are written again.
     }
+
 #pragma unroll
     for (int i = 0; i < OWN; i++)
 #pragma unroll

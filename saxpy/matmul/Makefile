@@ -1,0 +1,4 @@
+PROGRAM := cudaMatmul
+PROFILE_CASE := -m 256 -n 256 -k 256
+
+include ../../common/make/exercise.mk
