@@ -14,7 +14,7 @@ enum {
 
     FEWEST_STRATA = 8,
     ENOUGH_STRATA = 64,
-    STRETCH_FOR_ENOUGH = 6, // To have that many, a sample may take so many times the work aimed at.
+    STRETCH_FOR_ENOUGH = 4, // To have that many, a sample may take so many times the work aimed at.
     LEAST_WEIGHT = 4,
     PILOT_PARTS = 8,     // The first blocks say nothing until they have taken this part of the aim.
     AIMED_DOMINANCE = 6, // The sample's work, over all that came before.
@@ -159,7 +159,7 @@ bool emu_sampling_admits(EmuGrid *grid)
 bool emu_sampling_fills_device(const EmuGrid *grid)
 {
     const Launch *launch = &grid->device->sampler->launch;
-    return launch->draws_tickets && launch->grid == grid;
+    return grid->launch->cooperative || (launch->draws_tickets && launch->grid == grid);
 }
 
 // --- What the blocks do --------------------------------------------------------------------------

@@ -27,7 +27,8 @@ EmuSample emu_sampling_end(EmuDevice *device);
 // Whether a block may start now. If so, the grid's next block and its weight have been set.
 bool emu_sampling_admits(EmuGrid *grid);
 
-// Whether the grid's blocks draw their work from a queue, so that as many must start as fit.
+// Whether as many of the grid's blocks must start at once as fit, as they would on a card: those
+// that share a queue of work, and those of a cooperative launch, which would spin until all came.
 bool emu_sampling_fills_device(const EmuGrid *grid);
 
 // Takes stock after a block's turn, and does not return if the stretch is over its budget.

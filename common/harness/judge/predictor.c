@@ -126,7 +126,7 @@ static const char *status_of(LabTrial *trial, const Round *round)
         return "doubt";
     if (result->stray_launches)
         return "stray";
-    return failed ? "wrong" : round->lost_a_record ? "too costly" : "ok";
+    return round->lost_a_record ? "too costly" : "ok"; // The rubric weighs any other findings.
 }
 
 static void print_plan(const LabCase *row)

@@ -20,7 +20,7 @@ from .pages import for_students
 # Tests are here because they hold answers: the emulator's have a scan and a renderer.
 _STAFF_ONLY = re.compile(
     r"""solutions/ | (.*/)?tests/ | common/emu/Makefile$
-      | grader/workbook/course/ | grader/staff/
+      | grader/workbook/course/ | grader/staff/ | grader/conftest\.py$
       | handouts/(teaching|class|term|gradebook|architecture|exercises)\.md$
       | handouts/figures/.*\.(py|sh)$
       | \.ci/ | \.pytest\.ini$ | \.mypy\.ini$""",

@@ -17,6 +17,7 @@ from ..rubric import Exercise
 from ..sandbox.process import Runner
 from ..score.prediction.card import DEFAULT_CARD, open_card
 from ..score.prediction.grading import card_for_estimates
+from ..score.scoring import deserves_timing
 from .costs import refresh_costs
 from .hint import print_hint
 from .predict import chosen_rows, predict_rows, print_outlook
@@ -133,7 +134,7 @@ def _predict(
     outlooks = []
     for standing in standings:
         name = standing.exercise.name
-        if standing.status == "pass":
+        if standing.result and deserves_timing(standing.result.evidence, standing.exercise):
             terminal.show_status(f"{name}: predicting, which can take a minute")
             outlooks.append(predict_rows(machine, card, standing.exercise, rows[name]))
             print_outlook(outlooks[-1], card, terminal)

@@ -32,7 +32,7 @@ def worth_of(predicted: Predicted, exercise: Exercise) -> Worth:
         return Worth(None, predicted.how)
     share = speed_share(rule, own_ms, reference_ms)
     if predicted.status == "far past" and share > 0:
-        return Worth(None, "it was stopped early, under a stricter rubric")
+        return Worth(None, "it was stopped too early for this rubric")
     if own_ms < predicted.impossible_ms <= reference_ms:
         least = f"the card cannot do the work in less than {predicted.impossible_ms:.4g} ms"
         return Worth(None, f"it comes to {own_ms:.4g} ms, and {least}")

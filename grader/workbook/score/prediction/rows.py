@@ -19,7 +19,7 @@ from ...errors import MachineError
 from ...findings import Finding
 from ...layout import Job, Workbook
 from ...rubric import Exercise
-from ...sandbox.capacity import room_for
+from ...sandbox.capacity import core_count
 from ...sandbox.process import Runner
 from ..evidence import Predicted
 from ..speed import full_points_ms
@@ -28,12 +28,12 @@ from .runs import Budget, Program, Run, run_row, write_whole
 
 SHIPPED_FORMAT = 1
 _MOST_SHIPPED_BYTES = 1_000_000
-_BYTES_PER_ROW = 2 << 30
 
 # A run is stopped at this many times the zero-point time. The assembler may halve the instructions,
 # and a card take launches sooner than the model says.
 _FAR_PAST = 2
 _FLOOR_SHARE = 0.75  # As for a measured time.
+_STOPWATCH_US = 15  # A call that follows other work is that much slower: handouts/performance.md.
 _HOST_MS_PER_BYTE = 1e-6  # What the host may spend on data that it reads or makes.
 
 _UNSOUND = {
@@ -77,7 +77,7 @@ def each_row(
 ) -> dict[str, Result]:
     """By flags. The last rows tend to take longest, so they start first."""
     waiting = list(dict.fromkeys(reversed(rows)))
-    pool = ThreadPoolExecutor(room_for(_BYTES_PER_ROW))
+    pool = ThreadPoolExecutor(core_count())
     try:
         done = dict(zip(waiting, pool.map(work, waiting), strict=True))
     except KeyboardInterrupt:
@@ -111,7 +111,7 @@ def forecast(
         return Forecast("unsound", how="the card is older than the exercise needs")
     try:
         with run_row(machine, program, card, flags, budget) as run:
-            return forecast_of(machine, card, run)
+            return forecast_of(machine, program.job.exercise, card, run)
     except UnfitError as error:
         return Forecast("unsound", how=f"it does not build for the card: {error}")
 
@@ -135,7 +135,7 @@ def as_evidence(flags: str, card: Card, own: Forecast, reference_ms: float) -> P
 # --- From a run to a time ---
 
 
-def forecast_of(machine: Machine, card: Card, run: Run) -> Forecast:
+def forecast_of(machine: Machine, exercise: Exercise, card: Card, run: Run) -> Forecast:
     line = run.line
     peak = card.tensor_operations_per_us if line["has_halves"] else card.operations_per_us
     floor_us = max(line["bytes"] / card.bytes_per_us, line["operations"] / peak)
@@ -145,13 +145,12 @@ def forecast_of(machine: Machine, card: Card, run: Run) -> Forecast:
         least_us = max(cycles / card.cycles_per_us, line["operations_issued"] * card.launch_us)
         how = "stopped early, being far past the time at which points end"
         return replace(known, status="far past", ms=least_us / _FAR_PAST / 1000, how=how)
-    errors = tuple(finding for finding in run.findings if finding.is_error)
-    if run.status in ("wrong", "crash") and not any(map(_is_emulators_limit, errors)):
-        findings = tuple(replace(finding, replay="make predict") for finding in errors)
-        return replace(known, status=run.status, findings=findings, how="it fails at this size")
-    if run.status != "ok":
-        reasons = [finding.message for finding in errors] or [run.status]
-        return replace(known, how=_UNSOUND.get(run.status, reasons[0]))
+    # An error that costs only a share of the exercise leaves a card's times standing too.
+    errors = [one for one in run.findings if one.is_error]
+    if run.status == "ok":
+        errors = [one for one in errors if not isinstance(exercise.costs.get(one.kind), float)]
+    if errors or run.status != "ok":
+        return _failed(known, run.status, errors)
     try:
         calls = _modelled(machine, card, run)
     except ModelError as error:
@@ -171,9 +170,18 @@ def forecast_of(machine: Machine, card: Card, run: Run) -> Forecast:
     )
 
 
+def _failed(known: Forecast, status: str, errors: Sequence[Finding]) -> Forecast:
+    if status in ("ok", "wrong", "crash") and not any(map(_is_emulators_limit, errors)):
+        findings = tuple(replace(finding, replay="make predict") for finding in errors)
+        status = "crash" if status == "crash" else "wrong"
+        return replace(known, status=status, findings=findings, how="it fails at this size")
+    return replace(known, how=_UNSOUND.get(status, errors[0].message if errors else status))
+
+
 def _is_emulators_limit(finding: Finding) -> bool:
     """A card has more memory, and applies no rule on the host's work at this size."""
-    return finding.kind == "not-allowed" or "cudaErrorMemoryAllocation" in finding.message
+    is_out_of_memory = "cudaErrorMemoryAllocation" in finding.message
+    return is_out_of_memory or finding.kind in ("not-allowed", "unsupported")
 
 
 def _modelled(machine: Machine, card: Card, run: Run) -> list[Table]:
@@ -192,7 +200,7 @@ def _call_us(call: Table, clock: str, scale: float) -> float:
     kernels_us = sum(kernel["us"] for kernel in call["kernels"])
     if clock == "kernels":
         return float(scale * kernels_us)
-    whole_us = call["host_us" if clock == "host" else "device_us"]
+    whole_us = call["host_us"] + _STOPWATCH_US if clock == "host" else call["device_us"]
     return float(whole_us + (scale - 1) * (kernels_us + call["copies_us"]))
 
 

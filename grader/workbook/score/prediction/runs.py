@@ -5,6 +5,7 @@ much to run whole is run smaller. All limits count work, so every machine takes 
 """
 
 import contextlib
+import functools
 import hashlib
 import json
 import math
@@ -20,9 +21,11 @@ from ...documents import Table
 from ...errors import MachineError
 from ...findings import Finding, parse_findings
 from ...layout import Job
+from ...sandbox.capacity import room_for
 from .card import Card
 
 _MOST_KEPT_RUNS = 500
+_BYTES_PER_ROW = 2 << 30
 _TRIES = 3  # Of each remedy.
 _WIDER_SAMPLE = 4
 _LEAST_SCALE = 8
@@ -103,7 +106,8 @@ def settle(attempt: Try, budget: Budget) -> Table:
             break
         excess = line["projected_work"] / (_SCALED_SHARE * budget.most_work)
         scale *= max(_LEAST_SCALE, 1 << math.ceil(math.log2(max(excess, 1))))
-        line = attempt(replace(whole, most_cycles=budget.most_cycles // scale), 0, scale, 0)
+        most_cycles = 2 * budget.most_cycles // scale  # A size may not divide by quite as much.
+        line = attempt(replace(whole, most_cycles=most_cycles), 0, scale, 0)
     return line
 
 
@@ -153,9 +157,10 @@ def _run(machine: Machine, job: Job, card: Card, flags: str, budget: Budget, fol
             *(f"--{name.replace('_', '-')}={value}" for name, value in settings.items()),
             *(f"--into={folder}", "--", flags),
         ]
-        outcome = machine.runner.run(
-            command, 5 * seconds, environment, job.scratch, quota=rubric.limits.quota
-        )
+        with _memory():
+            outcome = machine.runner.run(
+                command, 5 * seconds, environment, job.scratch, quota=rubric.limits.quota
+            )
         lines = json_lines(outcome.output)
         if outcome.excess or not lines:
             why = f"it was stopped for using {outcome.excess}" if outcome.excess else outcome.tail()
@@ -168,6 +173,12 @@ def _run(machine: Machine, job: Job, card: Card, flags: str, budget: Budget, fol
     line = settle(attempt, budget)
     findings = [asdict(job.localize(finding)) for finding in parse_findings(line)]
     return line | {"findings": findings, "tree": str(job.tree)}
+
+
+@functools.cache
+def _memory() -> threading.Semaphore:
+    """Over all exercises and submissions, since a row takes far more of it than a test does."""
+    return threading.Semaphore(room_for(_BYTES_PER_ROW))
 
 
 def _name(program: Program, card: Card, flags: str, budget: Budget) -> str:
