@@ -7,6 +7,7 @@
 #   make bench [OUT=DIR] [ONLY=...] [ROUNDS=7]
 #   make bench-speed [ONLY=sort,blur] [ROUNDS=15] [CLOCK=cold] [SIZES="small large"] [RUNGS=1]
 #   make bench-fairness [OUT=DIR] [ONLY=...]
+#   make bench-predictions [CARD=h100] [ONLY=...] [OPTIONS=--afresh]
 #   make bench-class [STUDENTS=30] [REGRADES=5] [ONLY=...] [MINUTES=9]
 #   make bench-host
 #   make bench-waits [COMMIT=HEAD]
@@ -51,6 +52,10 @@ bench: ## staff: time the references, the tuned solutions and the vendor's libra
 
 bench-speed: ## staff: check the speed labs' tuned solutions, and time them beside their peers (needs a GPU)
 	@$(MAKE) $(JOBS) -C grader/staff/bench/speed
+
+.PHONY: bench-predictions
+bench-predictions: setup ## staff: hold predicted speed points against measured ones
+	@$(STAFF_PATH) $(PYTHON) -m bench.fairness.study --card="$$CARD" --only="$$ONLY" $(OPTIONS)
 
 bench-fairness: ## staff: time correct solutions of many speeds, to hold predicted points against (needs a GPU)
 	@$(STAFF_PATH) $(or $(wildcard $(VENV_PYTHON)),$(PYTHON)) -m bench.fairness.measure --only="$$ONLY" \
