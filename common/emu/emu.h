@@ -82,6 +82,10 @@ typedef struct {
     uint64_t bytes_to_device; // By copies, and by kernels that load from host-visible memory.
     uint64_t bytes_to_host;   // By copies, and by kernels that store to host-visible memory.
     double kernel_ms;         // Wall time spent interpreting kernels.
+
+    // No total, but the most CUDA memory of all kinds that the program has held at once since
+    // emu_configure, its __device__ variables included. Memory is let go when its free is issued.
+    uint64_t most_bytes_held;
 } EmuCounts;
 
 enum { EMU_LOGGED_KERNELS = 64, EMU_LOGGED_NAME_BYTES = 64 };

@@ -118,7 +118,7 @@ cudaError_t emu_check_free(EmuCall *call, const void *pointer, bool frees_pinned
 static void wait_and_release(EmuCall *call, EmuMemory *memory)
 {
     emu_runtime_wait_for_all(call->runtime);
-    emu_memory_mark_freed(memory, emu_call_site(call));
+    emu_memory_mark_freed(call->device, memory, emu_call_site(call));
     emu_memory_release(call->device, memory);
 }
 

@@ -89,7 +89,7 @@ EMU_API(cudaFreeAsync, void *pointer, cudaStream_t handle)
     if (stream->capture && !allocates(stream->capture, memory))
         return emu_capture_spoil(call, stream->capture, cudaErrorInvalidValue,
                                  "a graph can free only memory that a graph allocated");
-    emu_memory_mark_freed(memory, emu_call_site(call));
+    emu_memory_mark_freed(call->device, memory, emu_call_site(call));
     issue_for(call, stream, stream->capture ? run_graph_free : run_free, memory);
     // A loop that never waits would otherwise fill the device, where a pool reuses its memory.
     if (emu_memory_free_bytes(call->device) < call->device->spec->memory_bytes / 4 * 3)

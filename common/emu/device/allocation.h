@@ -67,6 +67,7 @@ typedef struct {
     EmuArena records;
     struct EmuMemory *oldest, *newest; // Of the live ones.
     size_t device_bytes, pinned_bytes, heap_bytes, heap_limit;
+    size_t held_bytes; // Of all kinds, less those whose free is queued.
 
     // Whoever knows the host program's symbols answers emu_variable_with_host_address. May be NULL.
     const char *(*name_host_address)(void *namer, uint64_t address);

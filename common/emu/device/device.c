@@ -29,6 +29,7 @@ void emu_device_configure(EmuDevice *device, const EmuOptions *options)
     emu_queue_finish_begun(device);
     emu_findings_restart(device->findings, options->sink);
     device->options = *options;
+    device->counts.most_bytes_held = device->memory.held_bytes;
     const uint64_t budget =
         options->instruction_budget ? options->instruction_budget : DEFAULT_INSTRUCTION_BUDGET;
     if (__builtin_add_overflow(device->counts.warp_instructions, budget,

@@ -35,6 +35,9 @@ static EmuMemory *admit(EmuDevice *device, EmuMemory *memory)
     *(all->newest ? &all->newest->newer : &all->oldest) = memory;
     all->newest = memory;
     *account_of(device, allocation->kind) += allocation->bytes;
+    all->held_bytes += allocation->bytes;
+    if (all->held_bytes > device->counts.most_bytes_held)
+        device->counts.most_bytes_held = all->held_bytes;
     EMU_PUBLISH(device, allocated, allocation);
     return memory;
 }
@@ -112,12 +115,14 @@ EmuAllocation *emu_allocation_from_heap(EmuDevice *device, size_t bytes, EmuPlac
 
 void emu_allocation_return_to_heap(EmuDevice *device, EmuAllocation *allocation, EmuPlace place)
 {
-    emu_memory_mark_freed((EmuMemory *)allocation, emu_host_site_at(device->host_sites, place));
-    emu_memory_release(device, (EmuMemory *)allocation);
+    EmuMemory *memory = (EmuMemory *)allocation;
+    emu_memory_mark_freed(device, memory, emu_host_site_at(device->host_sites, place));
+    emu_memory_release(device, memory);
 }
 
-void emu_memory_mark_freed(EmuMemory *memory, EmuHostSite *site)
+void emu_memory_mark_freed(EmuDevice *device, EmuMemory *memory, EmuHostSite *site)
 {
+    device->memory.held_bytes -= memory->free_queued ? 0 : memory->allocation.bytes;
     memory->free_queued = true;
     memory->freed_at = site;
 }
@@ -132,6 +137,7 @@ void emu_memory_release(EmuDevice *device, EmuMemory *memory)
     if (allocation->from_heap)
         all->heap_bytes -= heap_cost(allocation->bytes);
     *account_of(device, allocation->kind) -= allocation->bytes;
+    all->held_bytes -= memory->free_queued ? 0 : allocation->bytes;
     *(memory->older ? &memory->older->newer : &all->oldest) = memory->newer;
     *(memory->newer ? &memory->newer->older : &all->newest) = memory->older;
 }

@@ -38,7 +38,7 @@ EmuMemory *emu_memory_allocate(EmuDevice *device, size_t bytes, EmuMemoryKind ki
 EmuMemory *emu_memory_register(EmuDevice *device, void *host, size_t bytes, EmuHostSite *origin);
 
 // The program has let go of it, though queued work may still use it.
-void emu_memory_mark_freed(EmuMemory *memory, EmuHostSite *site);
+void emu_memory_mark_freed(EmuDevice *device, EmuMemory *memory, EmuHostSite *site);
 
 // Takes the bytes away, once nothing queued should use them.
 void emu_memory_release(EmuDevice *device, EmuMemory *memory);

@@ -43,6 +43,7 @@ void lab_emulation_count(EmuCounts *sum, const EmuCounts *since)
     ADD(bytes_to_host);
     ADD(kernel_ms);
 #undef ADD
+    sum->most_bytes_held = now.most_bytes_held;
 }
 
 void lab_emulation_begin_audit(const LabArena *arena)

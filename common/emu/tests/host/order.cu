@@ -103,6 +103,23 @@ CASE(counts)
     EXPECT(counts.blocks == 2 && counts.bytes_to_device == 100 && counts.bytes_to_host == 8);
 }
 
+CASE(most_bytes_held_is_a_peak_that_a_queued_free_does_not_raise)
+{
+    void *d_kept, *d_passing;
+    cudaMalloc(&d_kept, 1000);
+    const uint64_t before = emu_counts().most_bytes_held;
+    for (int lap = 0; lap < 3; lap++) {
+        cudaMallocAsync(&d_passing, 500, 0);
+        cudaFreeAsync(d_passing, 0);
+    }
+    cudaDeviceSynchronize();
+    EXPECT(before >= 1000 && emu_counts().most_bytes_held == before + 500);
+    const EmuOptions options = {};
+    emu_configure(&options);
+    EXPECT(emu_counts().most_bytes_held == before);
+    cudaFree(d_kept);
+}
+
 // The toolkit's cudaMalloc<T> makes every call from one instruction, at one depth of the stack.
 CASE(calls_that_differ_only_far_up_the_stack_keep_their_lines)
 {
