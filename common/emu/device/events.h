@@ -62,7 +62,7 @@ typedef struct {
 } EmuGroup;
 
 // One instruction's valid accesses to one piece of memory, sent before they take effect. Stores
-// and atomics take effect in lane order.
+// take effect in lane order, and atomics in the order of `atomic_applied`.
 typedef struct {
     EmuGroup group;
     uint8_t kind, order, scope; // EmuAccessKind, EmuOrder and EmuScope.
