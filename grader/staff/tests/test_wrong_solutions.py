@@ -1,5 +1,6 @@
 """Wrong code never passes, and is told why at the line; right code of any design passes."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -39,9 +40,30 @@ def test_wrong_solution_fails_with_its_finding(wrong, tmp_path):
         assert result.points == 0, described(result)
 
 
-@pytest.mark.parametrize(
-    "path", CORRECT + TUNED + sorted(RUNGS), ids=lambda p: f"{directory_of(p).name}-{p.stem}"
-)
+def groups_failed_by(rung):
+    return re.findall(r"^// fails: (\w+)$", rung.read_text(), re.MULTILINE)
+
+
+def name_of(path):
+    return f"{directory_of(path).name}-{path.stem}"
+
+
+EARLY_RUNGS = sorted(filter(groups_failed_by, RUNGS))
+
+
+@pytest.mark.parametrize("path", EARLY_RUNGS, ids=name_of)
+def test_an_early_rung_fails_only_the_groups_that_it_names(path, tmp_path):
+    directory = directory_of(path)
+    tree = submission_with(tmp_path, directory, as_one_file(path))
+
+    result = grade_tree(directory.name, tree)
+
+    others = {group.name: group.status for group in result.groups if group.status != "pass"}
+    assert others == dict.fromkeys(groups_failed_by(path), "fail"), described(result)
+    assert [f.message for f in result.findings if "the output is right" not in f.message] == []
+
+
+@pytest.mark.parametrize("path", CORRECT + TUNED + sorted({*RUNGS} - {*EARLY_RUNGS}), ids=name_of)
 def test_correct_solution_of_another_design_passes(path, tmp_path):
     directory = directory_of(path)
     tree = submission_with(tmp_path, directory, as_one_file(path))

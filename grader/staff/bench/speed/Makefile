@@ -65,8 +65,8 @@ $(TO)/%.c.o: $(ROOT)/%.c $(TOOLCHAIN_STAMP)
 $(TO)/%.o: $(ROOT)/%.cu $(TOOLCHAIN_STAMP)
 	@echo "nvcc $*.cu"; $(compile)
 
-# Sort's rungs call the scan exercise's function.
-$(call library,sort,rungs/*.cu): $(TO)/solutions/scan/scan_tuned.o
+# Sort's rungs and reference call the scan exercise's function.
+$(call library,sort,rungs/*.cu sort.cu): $(TO)/solutions/scan/scan_tuned.o
 $(TO)/solutions/scan/scan_tuned.o: includes += -I$(ROOT)/scan
 
 $(TO)/%.so: $(TO)/%.o $(support)

@@ -1,6 +1,6 @@
 // Cases are heads x length. With `huge`, the scores run to tens of thousands.
 #include "cells.cuh"
-#include "solutions/scan/attention/attention.h"
+#include "scan/attention/attention.h"
 
 #include <string.h>
 

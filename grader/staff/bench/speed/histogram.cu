@@ -1,6 +1,6 @@
 // Cases are n. In `skewed` a byte is 256 u^8, for u uniform in [0, 1): half of them are 0.
 #include "cells.cuh"
-#include "solutions/find_repeats/histogram/histogram.h"
+#include "find_repeats/histogram/histogram.h"
 
 static const Case small[] = {{{1}, "uniform"},
                              {{15}, "uniform"},

@@ -1,6 +1,6 @@
 // Cases are n. In `whole` the cells are 1 and -1, whose sum is exact, so one lost cell shows.
 #include "cells.cuh"
-#include "solutions/scan/reduce/reduce.h"
+#include "scan/reduce/reduce.h"
 
 static const Case small[] = {{{1}, "real"},
                              {{2}, "real"},

@@ -1,7 +1,7 @@
 // Cases are n. In `sparse` a bit is set one time in eight, and in `dense` it is clear as rarely, so
 // that many keys share a digit, and many are the least key or the greatest.
 #include "cells.cuh"
-#include "solutions/find_repeats/sort/sort.h"
+#include "find_repeats/sort/sort.h"
 
 static const Case small[] = {
     {{1}, "uniform"},   {{33}, "dense"},   {{12288}, "uniform"}, {{12289}, "sparse"},

@@ -5,6 +5,7 @@
 //
 //   STAND_IN_LOG=FILE   gets a line of processor seconds for each thing that a card would do
 //   STAND_IN_SPOIL=N    element N of the output is wrong, wherever there is one
+//   STAND_IN_SWAP=1     the sort's spoilt key changes places with the one before
 //   STAND_IN_OVERRUN=1  the scan writes one cell beyond its result's room
 //   STAND_IN_SHAVE=MS   the scan sleeps for so long, and takes that off its driver's clock
 #ifndef STAND_IN_CARD_H

@@ -1,5 +1,5 @@
 // An atomic in global memory for each byte. Those on one cache line wait for each other.
-#include "../histogram.h"
+#include "histogram.h"
 #include "lab.h"
 
 enum { THREADS = 256 };

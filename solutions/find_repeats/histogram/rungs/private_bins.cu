@@ -1,5 +1,5 @@
 // Each block counts in bins of its own in shared memory, and adds them to the caller's at the end.
-#include "../histogram.h"
+#include "histogram.h"
 #include "lab.h"
 
 enum { BLOCKS_PER_SM = 8 };

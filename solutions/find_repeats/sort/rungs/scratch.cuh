@@ -2,10 +2,10 @@
 // By its contract those must start with the same counts, and hold at most 2^30.
 #pragma once
 
-#include "../sort.h"
 #include "lab.h"
 #include "scan/scan.h"
 #include "solutions/support/kept_scratch.cuh"
+#include "sort.h"
 
 enum { KEY_BITS = 32 };
 

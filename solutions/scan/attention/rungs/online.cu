@@ -1,6 +1,6 @@
 // One launch, and no scores in memory. A thread takes a query through all its keys, and shrinks
 // what it has summed whenever it meets a greater score.
-#include "../attention.h"
+#include "attention.h"
 #include "lab.h"
 
 #include <math.h>

@@ -1,6 +1,7 @@
 // The formula as it stands, a head at a time: all the scores, their softmax, and its product with
 // v. The scores take length^2 floats, which is the fault that the next rung mends.
-#include "../attention.h"
+// fails: linear_memory
+#include "attention.h"
 #include "lab.h"
 #include "solutions/support/kept_scratch.cuh"
 

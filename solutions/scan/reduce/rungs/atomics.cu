@@ -1,7 +1,7 @@
 // An atomic for each element, all on one address. As in any running sum, the error grows with n:
 // once the sum is 2^24, adding 1 does nothing.
-#include "../reduce.h"
 #include "lab.h"
+#include "reduce.h"
 
 enum { THREADS = 256 };
 

@@ -1,7 +1,7 @@
 // A thread adds many elements in a register, and a warp adds its threads by shuffles. There is no
 // shared memory and no barrier.
-#include "../reduce.h"
 #include "lab.h"
+#include "reduce.h"
 
 enum { WARP = 32, THREADS = 256, PER_THREAD = 64, TILE = THREADS * PER_THREAD };
 

@@ -1,6 +1,6 @@
 // A block adds its elements in a tree in shared memory, so there is one atomic for each block.
-#include "../reduce.h"
 #include "lab.h"
+#include "reduce.h"
 
 enum { THREADS = 256 };
 

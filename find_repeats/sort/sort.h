@@ -8,8 +8,8 @@ extern "C" {
 
 // Writes the n keys of `in` to `out` in rising order. Example: [7 2 7 0] -> [0 2 7 7].
 //
-// Both are device pointers, to distinct buffers of exactly n keys, and n >= 1. `in` stays
-// unchanged.
+// Both are device pointers, to distinct buffers of exactly n keys that are aligned as cudaMalloc's
+// are, and 1 <= n <= 2^30. `in` stays unchanged.
 // You may keep scratch memory between calls. Work may still be queued when you return, so long as
 // the default stream waits for it.
 void sort(const unsigned *in, int n, unsigned *out);

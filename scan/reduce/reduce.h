@@ -6,9 +6,11 @@
 extern "C" {
 #endif
 
-// Sets *sum to in[0] + ... + in[n - 1], added in any order. Example: [1 2 3.5] -> 6.5.
+// Sets *sum to in[0] + ... + in[n - 1], added in any order, in floats or anything more precise.
+// Example: [1 2 3.5] -> 6.5.
 //
-// Both are device pointers, and n >= 1. `in` stays unchanged, and *sum starts as anything.
+// Both are device pointers, aligned as cudaMalloc's are, and 1 <= n <= 2^30. `in` holds exactly n
+// finite floats and stays unchanged, and *sum starts as anything.
 // You may keep scratch memory between calls. Work may still be queued when you return, so long as
 // the default stream waits for it.
 void reduce(const float *in, int n, float *sum);

@@ -1,0 +1,4 @@
+PROGRAM := cudaHistogram
+PROFILE_CASE := -n 1M
+
+include ../../common/make/exercise.mk

@@ -1,0 +1,4 @@
+PROGRAM := cudaReduce
+PROFILE_CASE := -n 1M
+
+include ../../common/make/exercise.mk

@@ -1,0 +1,1 @@
+../../grader/checker.py
