@@ -36,6 +36,11 @@ ANTICS = """
         signal(SIGUSR1, SIG_IGN); // The one sign that a confined driver can give.
         for (const clock_t end = clock() + CLOCKS_PER_SEC * 3 / 10; clock() < end;) {}
     }
+    if (n == 6) { // Ends as soon as it has been stopped, however busy the machine is.
+        double before = cycle_timer_seconds();
+        signal(SIGUSR1, SIG_IGN);
+        for (double now; (now = cycle_timer_seconds()) - before < 1.5; before = now) usleep(5000);
+    }
 """
 
 
@@ -153,7 +158,7 @@ def test_a_kill_from_outside_is_the_machines_fault(driver, victim, number):
 
 def test_a_driver_that_is_run_by_hand_outlasts_a_ctrl_z(driver):
     settings = {"LAB_DEVICE": "emu", "LAB_TIME_LIMIT": "1"}
-    command = [driver[1], "-n", "5", "--then", "-n", "5"]
+    command = [driver[1], "-n", "5", "--then", "-n", "6"]
     with subprocess.Popen(command, env=settings, stdout=subprocess.DEVNULL) as program:
         suspend([timed_driver_under(program.pid)])
     assert program.returncode == 0
