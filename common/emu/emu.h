@@ -162,6 +162,24 @@ void emu_write_profile(FILE *out);
 void emu_timing_mark(void);
 void emu_write_timing(FILE *out);
 
+// For the stepping view, whose recording goes to the file that EMU_STEPS names. Without one, these
+// three do nothing.
+typedef struct {
+    char kind; // 'i'nt, 'u'nsigned, 'f'loat, 'h'alf, or 'x' for bits.
+    uint32_t number_bytes;
+    size_t columns;  // Of a matrix or a picture; 0 for a plain array.
+    bool is_picture; // Each cell is red, green, blue and alpha.
+    bool is_poison;  // What it holds now counts as never written.
+} EmuArrayShape;
+void emu_steps_describe(const void *memory, const EmuArrayShape *shape);
+
+// The next emu_steps_report is of this cell: in CUDA's memory, or in a copy that the host took.
+void emu_steps_point_at(const void *cell);
+
+// An error that the host program has found. `detail` is lines to show as they are.
+void emu_steps_report(const char *kind, EmuPlace place, const char *message, const char *fix,
+                      const char *detail);
+
 #ifdef __cplusplus
 }
 #endif

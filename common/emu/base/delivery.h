@@ -14,6 +14,11 @@ void emu_findings_restart(EmuFindings *findings, EmuSink *sink);
 // Has emu_finding_stop call `settle` first, so that likely causes come before their effect.
 void emu_findings_before_stop(EmuFindings *findings, void (*settle)(void *closure), void *closure);
 
+// Has `watch` hear of each distinct finding at the moment that it is raised, and of NULL just
+// before emu_finding_stop ends the program.
+typedef void EmuFindingWatcher(void *closure, const EmuFinding *finding);
+void emu_findings_watch(EmuFindings *findings, EmuFindingWatcher *watch, void *closure);
+
 // Whether an error was printed for want of a sink.
 bool emu_findings_printed_error(const EmuFindings *findings);
 

@@ -21,6 +21,8 @@ struct EmuFindings {
     bool printed_error;
     void (*settle)(void *closure);
     void *closure;
+    EmuFindingWatcher *watch;
+    void *watch_closure;
 };
 
 EmuFindings *emu_findings_new(void)
@@ -96,6 +98,8 @@ void emu_finding_raise(EmuFindings *findings, const EmuFinding *finding)
     record->same_bucket = *bucket;
     *bucket = record;
     EMU_PUSH(findings->records, record);
+    if (findings->watch)
+        findings->watch(findings->watch_closure, copy);
 }
 
 void emu_findings_flush(EmuFindings *findings)
@@ -119,6 +123,8 @@ void emu_finding_stop(EmuFindings *findings, const EmuFinding *finding)
         settle(findings->closure);
     emu_finding_raise(findings, finding);
     emu_findings_flush(findings);
+    if (findings->watch)
+        findings->watch(findings->watch_closure, NULL);
     // The program's exit handlers may call CUDA, which is in the middle of an operation.
     fflush(NULL);
     _exit(EXIT_FAILURE);
@@ -155,6 +161,12 @@ void emu_findings_before_stop(EmuFindings *findings, void (*settle)(void *closur
 {
     findings->settle = settle;
     findings->closure = closure;
+}
+
+void emu_findings_watch(EmuFindings *findings, EmuFindingWatcher *watch, void *closure)
+{
+    findings->watch = watch;
+    findings->watch_closure = closure;
 }
 
 bool emu_findings_printed_error(const EmuFindings *findings)

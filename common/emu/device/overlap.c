@@ -101,7 +101,7 @@ static bool is_free_to_run(const EmuQueue *queue, const EmuTask *task)
     const EmuStreamClock clock = task->issue.clock;
     for (uint32_t i = 0; i < queue->timeline_count; i++)
         if (i != clock.timeline &&
-            emu_stream_clock_step_on(clock, i) > queue->timelines[i].steps_run)
+            emu_stream_clock_step_on(clock, i) > queue->timelines[i].last_step_run)
             return false;
     return true;
 }

@@ -149,7 +149,7 @@ EmuStreamClock emu_queue_host(const EmuDevice *device)
 
 bool emu_queue_has_run(const EmuDevice *device, EmuStreamClock clock)
 {
-    return clock.step <= device->queue->timelines[clock.timeline].steps_run;
+    return clock.step <= device->queue->timelines[clock.timeline].last_step_run;
 }
 
 bool emu_queue_is_next(const EmuDevice *device, EmuStreamClock clock)

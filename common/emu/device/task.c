@@ -23,7 +23,7 @@ static void dequeue(EmuQueue *queue, const EmuTask *task)
 {
     EmuTimeline *timeline = &queue->timelines[task->issue.clock.timeline];
     timeline->first = task->next;
-    timeline->steps_run = task->issue.clock.step;
+    timeline->last_step_run = task->issue.clock.step;
     queue->queued_count--;
 }
 

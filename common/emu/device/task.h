@@ -49,7 +49,7 @@ typedef struct EmuTask {
 
 typedef struct {
     EmuTask *first, *last;
-    uint32_t steps_run;
+    uint32_t last_step_run;
 } EmuTimeline;
 
 typedef struct EmuQueue {

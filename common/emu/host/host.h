@@ -37,6 +37,7 @@ typedef struct {
     EmuRuntime runtime;
     EmuObserver *audit; // NULL until the first audit begins.
     EmuDeviceSpec spec;
+    EmuObserver *steps; // NULL unless EMU_STEPS is set.
     EmuStandardObservers observers;
     struct EmuHostWatch *_Atomic watch;     // NULL unless host code is watched. Set once.
     struct EmuUnwritten *_Atomic unwritten; // Likewise.

@@ -13,6 +13,7 @@
 #include "emu/host/unwritten.h"
 #include "emu/host/watch.h"
 #include "emu/models/profile/profile.h"
+#include "emu/models/steps/steps.h"
 #include "emu/models/timing/timing.h"
 
 enum { EXIT_USAGE = 2 };
@@ -86,6 +87,19 @@ static void read_twin_resources(EmuRuntime *runtime)
         refuse_setting("EMU_RESOURCES", "cannot be read", strerror(errno));
 }
 
+static void start_recording(EmuDevice *device)
+{
+    const char *path = getenv("EMU_STEPS"), *window = getenv("EMU_STEPS_WINDOW");
+    if (!path || !*path)
+        return;
+    FILE *out = fopen(path, "we");
+    if (!out)
+        refuse_setting("EMU_STEPS", "cannot be written", strerror(errno));
+    emu_process.steps = emu_steps_attach(device, out, window ? window : "");
+    if (!emu_process.steps)
+        refuse_setting("EMU_STEPS_WINDOW", "is not valid", "write it as \"L2-2 B0-3 W1-1 F500\"");
+}
+
 static const EmuDeviceSpec *wanted_spec(void)
 {
     enum { MOST_MULTIPROCESSORS = 1024 };
@@ -108,6 +122,7 @@ static void start_emulator(void)
     EmuDevice *device = emu_device_new(wanted_spec());
     if (getenv("EMU_VECTOR_BYTES"))
         device->most_vector_bytes = number_setting("EMU_VECTOR_BYTES");
+    start_recording(device);
     emu_process.observers = emu_standard_observers_attach(device);
     emu_runtime_start(&emu_process.runtime, device,
                       (EmuRuntimeHooks){&emu_process, on_work_issued, find_host_array});
@@ -310,6 +325,8 @@ __attribute__((destructor)) static void finish(void)
         emu_leaks_report_unreachable(device);
     write_file("EMU_PROFILE", emu_write_profile);
     write_file("EMU_TIMING", emu_write_timing);
+    if (emu_process.steps)
+        emu_steps_finish(emu_process.steps);
     emu_end_turn(thread);
     if (emu_process.exit_status == EXIT_SUCCESS && emu_findings_printed_error(device->findings)) {
         fflush(NULL);

@@ -15,6 +15,14 @@ static PtxOperand add_registers(PtxParser *parser, PtxType type, uint32_t count)
     return first;
 }
 
+static void keep_debug_name(PtxParser *parser, EmuText name, uint32_t number, uint32_t index)
+{
+    PtxModule *module = parser->module;
+    if (module->is_debug)
+        emu_table_set(&module->debug_names, emu_text(emu_arena_string(&module->arena, name)),
+                      number, index + 1);
+}
+
 // registers = ".reg" type name ["<" count ">"] {"," name ["<" count ">"]} ";"
 static void parse_registers(PtxParser *parser)
 {
@@ -31,6 +39,9 @@ static void parse_registers(PtxParser *parser)
         }
         declaration.meaning =
             add_registers(parser, type, declaration.range ? declaration.range : 1);
+        if (declaration.range)
+            keep_debug_name(parser, declaration.name, parser->first_location,
+                            declaration.meaning.index);
         EMU_PUSH(parser->declarations, declaration);
     } while (ptx_accept(lexer, ","));
     ptx_expect(lexer, ";");
@@ -131,6 +142,7 @@ static void parse_label(PtxParser *parser, uint32_t scope, EmuText name)
         ptx_skip_past(lexer, ';');
     } else {
         emu_table_set(&parser->labels, name, scope, parser->instructions.count + 1);
+        keep_debug_name(parser, name, 0, parser->instructions.count);
     }
 }
 
@@ -203,7 +215,7 @@ void ptx_parse_body(PtxParser *parser, PtxFunction *function)
     free(parser->labels.slots);
     parser->labels = (EmuTable){0};
 
-    function->first_location = parser->module->locations.count;
+    function->first_location = parser->first_location = parser->module->locations.count;
     parse_scope(parser, 0, 0);
     function->location_count = parser->module->locations.count - function->first_location;
     add_instruction(parser, 0, (PtxInstruction){.opcode = "ret"});

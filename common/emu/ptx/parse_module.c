@@ -228,6 +228,21 @@ static void parse_target(PtxParser *parser)
     } while (ptx_accept(&parser->lexer, ","));
 }
 
+// section = ".section" directive "{" ... "}"
+static void parse_section(PtxParser *parser)
+{
+    PtxModule *module = parser->module;
+    const EmuText name = parser->lexer.token.text;
+    ptx_skip_past(&parser->lexer, '{');
+    const char *text = parser->lexer.token.text.start;
+    ptx_skip_past(&parser->lexer, '}');
+    if (module->is_debug)
+        EMU_PUSH(
+            module->sections,
+            (PtxSection){emu_arena_string(&module->arena, name),
+                         emu_arena_string(&module->arena, (EmuText){text, strcspn(text, "}")})});
+}
+
 // definition = {".visible" | ".weak" | ".common" | ".extern"} (function | variable ";")
 static void parse_definition(PtxParser *parser)
 {
@@ -247,7 +262,7 @@ static void parse_definition(PtxParser *parser)
     }
 }
 
-// module = {".version" number | ".address_size" "64" | target | file | ".section" ... "}"
+// module = {".version" number | ".address_size" "64" | target | file | section
 //           | ".pragma" ... ";" | definition}
 static void parse_module(PtxParser *parser)
 {
@@ -266,7 +281,7 @@ static void parse_module(PtxParser *parser)
         else if (ptx_accept(lexer, ".file"))
             parse_file(parser);
         else if (ptx_accept(lexer, ".section"))
-            ptx_skip_past(lexer, '}');
+            parse_section(parser);
         else if (ptx_accept(lexer, ".pragma"))
             ptx_skip_past(lexer, ';');
         else

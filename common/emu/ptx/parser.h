@@ -25,7 +25,7 @@ typedef struct {
     EMU_ARRAY(uint32_t) instruction_scopes;
     EMU_ARRAY(uint32_t) scope_parents; // Scope 0 is the function's own.
     EmuTable labels;                   // Name and scope to instruction + 1.
-    uint32_t location;
+    uint32_t location, first_location;
 
     uint32_t lines_before; // Those of the text that end before `counted`.
     const char *counted;

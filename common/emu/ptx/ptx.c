@@ -65,6 +65,8 @@ void ptx_free(PtxModule *module)
     free(module->files.items);
     free(module->variable_names.slots);
     free(module->function_names.slots);
+    free(module->sections.items);
+    free(module->debug_names.slots);
     emu_arena_free(&module->arena);
     free(module);
 }

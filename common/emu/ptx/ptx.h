@@ -133,6 +133,11 @@ typedef struct {
     uint32_t instruction_count;
 } PtxFunction;
 
+// One of the DWARF sections that -G adds, as written between its braces.
+typedef struct {
+    const char *name, *text;
+} PtxSection;
+
 typedef struct {
     const char *text;
     int target;    // 75 for sm_75.
@@ -143,6 +148,11 @@ typedef struct {
     EMU_ARRAY(const char *) files;           // By number; NULL where there is none.
     EmuTable variable_names, function_names; // To index + 1.
     EmuArena arena;
+
+    // Only with -G: the sections, and the names in them. A label, with the number 0, gives its
+    // instruction + 1. A stem such as "%r", with its function's first_location, gives %r0 + 1.
+    EMU_ARRAY(PtxSection) sections;
+    EmuTable debug_names;
 } PtxModule;
 
 typedef struct {
