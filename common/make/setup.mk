@@ -3,7 +3,7 @@
 #   make setup-check         what `make check` needs: Python, a CUDA toolkit, Criterion
 #   make setup               the same, and the grader's libraries and nvdisasm: all that a student needs
 #   make setup-dev           the same, the grader's sandbox, ccache, and the Python tools
-#   make setup-lint          the same, and clang-format and clang-tidy
+#   make setup-lint          the same, and clang-format, clang-tidy, TypeScript and Biome
 #   make doctor              what was found, and the fix for each problem
 #   make compile_commands    tell clangd how each file is compiled
 #
@@ -40,7 +40,7 @@ setup-dev: setup ## the same, and the tools of `make test`
 	@$(SETUP) install bubblewrap ccache venv
 
 setup-lint: setup-dev
-	@$(SETUP) install clang
+	@$(SETUP) install clang web
 
 doctor: ## examine this machine, and give the fix for each problem
 	@$(SETUP) doctor

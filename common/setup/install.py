@@ -21,6 +21,7 @@ PARTS = (
     "libraries",
     "class",
     "clang",
+    "web",
 )
 INSTALL_COMPILERS = "`sudo apt-get install build-essential`, or on a cluster `module load gcc`"
 
@@ -58,6 +59,7 @@ def missing_parts(machine: Machine, request: Request) -> list[str]:
         "libraries": lambda: not tools.have_libraries("libraries"),
         "class": lambda: not tools.have_libraries("class"),
         "clang": lambda: not tools.have_clang_tools(),
+        "web": lambda: not tools.have_web_tools(),
     }
     return [
         part
@@ -98,6 +100,7 @@ def fetch_missing(request: Request) -> None:
         "libraries": lambda: tools.fetch_libraries("libraries"),
         "class": lambda: tools.fetch_libraries("class"),
         "clang": tools.fetch_clang_tools,
+        "web": tools.fetch_web_tools,
     }
     for part in missing_parts(machine, request):
         fetchers[part]()

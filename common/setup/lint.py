@@ -10,10 +10,13 @@ from pathlib import Path
 
 from setup.sources import include_flags, is_python, is_test
 from setup.system import ROOT, Command, SetupError, attempt, compiler, make_variable, run
-from setup.tools import VENV_PYTHON, find_clang_tool
+from setup.tools import VENV_PYTHON, WEB_BIN, find_clang_tool
 
 JOBS = 2
 RUFF: Command = [VENV_PYTHON, "-m", "ruff"]
+BIOME: Command = [WEB_BIN / "biome", "check", "--colors=off"]
+# conda-forge's bin/tsc works only in an activated environment.
+TSC: Command = [WEB_BIN / "node", WEB_BIN.parent / "lib/node_modules/typescript/bin/tsc"]
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,20 @@ def python_jobs(files: Sequence[Path]) -> Iterator[Job]:
         yield Job("ruff format (`make format` mends it)", [*RUFF, "format", "--diff", *python])
     if typed := [file for file in python if not is_test(file)]:
         yield Job("mypy", [VENV_PYTHON, "-m", "mypy", *typed])
+
+
+def script_files(files: Sequence[Path]) -> list[Path]:
+    return [file for file in files if file.suffix == ".js"]
+
+
+def script_jobs(files: Sequence[Path]) -> Iterator[Job]:
+    """A folder of scripts has a tsconfig.json, and is checked as a whole."""
+    if scripts := script_files(files):
+        yield Job(
+            "biome (`make format` mends the layout)", [*BIOME, "--error-on-warnings", *scripts]
+        )
+    for folder in sorted({file.parent for file in scripts}):
+        yield Job(f"tsc {folder}", [*TSC, "--project", folder])
 
 
 def c_jobs(files: Sequence[Path]) -> Iterator[Job]:
@@ -104,7 +121,7 @@ def run_jobs(jobs: Sequence[Job]) -> bool:
 
 
 def lint(files: Sequence[Path]) -> bool:
-    return run_jobs([*python_jobs(files), *c_jobs(files), *cuda_jobs(files)])
+    return run_jobs([*python_jobs(files), *script_jobs(files), *c_jobs(files), *cuda_jobs(files)])
 
 
 def reformat(files: Sequence[Path]) -> None:
@@ -114,5 +131,7 @@ def reformat(files: Sequence[Path]) -> None:
     if python := [file for file in files if is_python(file)]:
         commands.append([*RUFF, "check", "--select=I", "--fix-only", *python])
         commands.append([*RUFF, "format", *python])
+    if scripts := script_files(files):
+        commands.append([*BIOME, "--write", "--linter-enabled=false", *scripts])
     for command in commands:
         run(command, "could not format:", cwd=ROOT)

@@ -13,6 +13,8 @@ VENV = DEPS / "venv"
 VENV_PYTHON = VENV / "bin" / "python"
 VENV_RECORD = VENV / "installed.txt"
 CLANG_VERSION = 14  # other versions format and warn differently
+WEB_BIN = DEPS / "web" / "bin"
+WEB_PACKAGES = ("typescript=5.9", "biome=2.4")
 
 # The grader's libraries can be fetched without the tools. Each part has pyproject.toml's extras.
 LIBRARY_PARTS = {"libraries": [], "class": ["class"]}
@@ -124,3 +126,14 @@ def fetch_clang_tools() -> None:
     # clang-tidy reads the compiler's own headers, such as stddef.h, which clang-14 holds.
     conda_create(prefix, [f"clang-tools={CLANG_VERSION}", f"clang-{CLANG_VERSION}"])
     publish(prefix, "clang")
+
+
+def have_web_tools() -> bool:
+    return all((WEB_BIN / name).exists() for name in ("node", "tsc", "biome"))
+
+
+def fetch_web_tools() -> None:
+    say("fetching TypeScript and Biome from conda-forge into .deps/web")
+    prefix = claim("web")
+    conda_create(prefix, WEB_PACKAGES)
+    publish(prefix, "web")

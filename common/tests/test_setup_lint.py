@@ -68,6 +68,19 @@ def test_gcc_warning_fails(tree, capsys):
     assert "FAILED gcc a.c" in output and "b.c" not in output
 
 
+@pytest.mark.skipif(not tools.have_web_tools(), reason="`make setup-lint` fetches these")
+def test_script_with_a_wrong_type_and_a_loose_comparison_fails_twice(tree, capsys):
+    settings = {
+        ".biome.jsonc": (ROOT / ".biome.jsonc").read_text(),
+        "page/tsconfig.json": '{"compilerOptions": {"checkJs": true, "noEmit": true, '
+        '"lib": ["ES5"], "skipLibCheck": true}}',
+    }
+    files = tree(settings | {"page/a.js": '/** @type {number} */\nexport const a = "" == 1;\n'})
+    assert not lint.run_jobs(list(lint.script_jobs(files)))
+    output = capsys.readouterr().out
+    assert "noDoubleEquals" in output and "not assignable to type 'number'" in output
+
+
 def test_compile_commands_find_the_exercise_and_the_toolkit(tree, tmp_path, monkeypatch):
     tree({"scan/driver.c": "", "solutions/scan/scan.cu": ""})
     monkeypatch.setattr(editor, "DATABASE", tmp_path / "commands.json")

@@ -12,14 +12,19 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from emu.launcher import findings
 from emu.launcher.build import ARCHITECTURES, SUFFIXES, BuildError, Program, Toolchain, Variant
 from emu.launcher.progress import waiting
+from emu.launcher.stepping import write_steps
 from emu.predict.card import Card, load_card
 from emu.predict.results import PredictionError
 from emu.predict.tools import find_tools
+from emu.viewer.recording import RecordingError
+from emu.viewer.window import add_window_options, window_of
+from emu.viewer.writer import refusal_of
 
 EXIT_FINDINGS = 1
 EXIT_NOT_BUILT = 2
@@ -118,12 +123,20 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     add("--quick", action="store_true", help="faster: skip races and never-written values")
     add("--profile", type=Path, metavar="JSON", help="write costs per source line to this file")
     add("--predict", type=card_named, metavar="CARD", help="times on this card: h100, or a file")
+    add("--steps", type=Path, metavar="HTML", help="write a page that steps through the kernels")
+    add_window_options(parser)
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--only", choices=["debug", "optimised"], help="run just this build")
     choice.add_argument("--gpu", action="store_true", help="run on the GPU instead, unchecked")
     split = words.index("--") if "--" in words else len(words)
     options = parser.parse_intermixed_args(words[:split])
-    options.arguments = words[split + 1 :]
+    options.words, options.arguments = words[:split], words[split + 1 :]
+    if options.steps and (
+        refusal := "needs the emulator" if options.gpu else refusal_of(options.steps)
+    ):
+        parser.error(f"--steps: {refusal}")
+    if window_of(options) and not options.steps:
+        parser.error("--launch, --block, --warp and --skip go with --steps")
     if options.profile and (options.gpu or not os.access(options.profile.parent, os.W_OK)):
         parser.error("--profile needs the emulator, and a directory that can be written")
     if options.predict:
@@ -173,7 +186,15 @@ def timing_record(program: Program) -> Path:
     return program.path.parent / "timing.json"
 
 
-def run(program: Program, options: argparse.Namespace, typed: bytes | None, *, shown: bool) -> Run:
+def run(
+    program: Program,
+    options: argparse.Namespace,
+    typed: bytes | None,
+    *,
+    shown: bool,
+    extra: dict[str, str] | None = None,
+) -> Run:
+    """A run with `extra` settings is a repeat, and leaves the profile and the timing alone."""
     report = program.path.parent / "findings.txt"
     report.touch()
     settings = {
@@ -189,13 +210,13 @@ def run(program: Program, options: argparse.Namespace, typed: bytes | None, *, s
     # A -G build takes more registers, so it is held to those of the optimised one.
     twin = program.path.parents[1] / Variant.OPTIMISED.value / program.path.name
     settings["EMU_RESOURCES"] = str(twin) if twin.exists() and twin != program.path else ""
-    if options.profile:
+    if options.profile and not extra:
         settings["EMU_PROFILE"] = str(options.profile.resolve())
-    if options.predict:
+    if options.predict and not extra:
         settings |= {"EMU_TIMING": str(timing_record(program)), **options.predict.environment}
     done = subprocess.run(
         [program.path, *options.arguments],
-        env={**os.environ, **({"LAB_DEVICE": "gpu"} if options.gpu else settings)},
+        env={**os.environ, **({"LAB_DEVICE": "gpu"} if options.gpu else settings), **(extra or {})},
         input=typed,
         stdout=None if shown else subprocess.PIPE,
         stderr=None if shown else subprocess.STDOUT,
@@ -213,7 +234,7 @@ def describe_failure(status: int) -> str:
 def run_all(programs: dict[Variant, Program], options: argparse.Namespace) -> int:
     typed = input_to_replay(options.sources)
     found: list[findings.Finding] = []
-    status = 0
+    status, faulty = 0, []
     for number, (variant, program) in enumerate(programs.items()):
         # The first run has the terminal to itself.
         with waiting(f"running the {variant.value} build") if number else nullcontext():
@@ -224,6 +245,7 @@ def run_all(programs: dict[Variant, Program], options: argparse.Namespace) -> in
         for finding in fresh:
             print(findings.for_terminal(finding.text), file=sys.stderr, flush=True)
         found += fresh
+        faulty += [variant] if result.status else []
         if result.status and not status and not any(f.severity == "error" for f in found):
             sys.stderr.buffer.write(result.output)
             say(f"the {variant.value} build {describe_failure(result.status)}")
@@ -233,6 +255,13 @@ def run_all(programs: dict[Variant, Program], options: argparse.Namespace) -> in
     if not options.gpu:
         caveat = " (--quick leaves out races and never-written values)" if options.quick else ""
         say(f"{errors or 'no'} error{'' if errors == 1 else 's'} found{caveat}")
+    if options.steps:
+        variant = (faulty or list(programs))[0]
+        say(
+            write_steps(
+                programs[variant], options, partial(run, options=options, typed=typed, shown=False)
+            )
+        )
     if errors:
         return EXIT_FINDINGS
     return status if status >= 0 else SIGNAL_EXIT_BASE - status
@@ -265,6 +294,9 @@ def main(words: list[str]) -> int:
     except PredictionError as error:
         say(f"no time can be predicted: {error}")
         return status or EXIT_FINDINGS
+    except RecordingError as error:
+        say(f"no page was written: {error}")
+        return EXIT_FINDINGS
     except (BuildError, OSError) as error:
         if text := str(error).rstrip():
             print(text, file=sys.stderr)

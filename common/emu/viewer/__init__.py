@@ -1,0 +1,1 @@
+"""Makes the stepping view's page from what models/steps/ records. It needs no library."""
