@@ -60,6 +60,8 @@ export CARD ROW CASE
 predict: setup ## predicted times without a GPU, and the lines that cost most; CARD=h100
 	@$(PYTHON) grader/tutor.py $@ --card="$$CARD" --row="$$ROW" --case="$$CASE"
 
+include common/make/steps.mk
+
 submit: ## pack your files and your write-up as submission.zip
 	@$(PYTHON) grader/submit.py
 

@@ -50,6 +50,8 @@ void repeats_report(const Mismatch *m, LabVerdict *verdict)
 {
     const int n = m->input.count, count = m->expected.count;
     LabFinding *finding;
+    if (m->first < m->actual.count)
+        lab_point_at(&m->actual.values[m->first]);
     if (m->returned == count && m->actual.count == count) {
         finding =
             lab_wrong_answer(verdict, "find_repeats of %d: output[%d] is %d, expected %d", n,

@@ -7,7 +7,8 @@
 // Findings call these by the contract's names.
 static LabBuffer float4s(const char *name, LabRole role, size_t count)
 {
-    return (LabBuffer){name, role, LAB_FLOAT, .count = 4 * count, .label = name};
+    return (LabBuffer){
+        name, role, LAB_FLOAT, .count = 4 * count, .label = name, .shown_columns = 4};
 }
 
 // In each frame the circles may cross to the host and back, with a list of them for every tile and
@@ -43,6 +44,8 @@ static LabPlan plan(const LabCase *test)
     plan.buffers[CLEARED] = float4s("cleared", LAB_GIVEN, pixels);
     plan.buffers[SHAPE].host_may_read = plan.buffers[COLOR].host_may_read = true;
     plan.buffers[IMAGE].copy_of = "cleared";
+    plan.buffers[IMAGE].shown_columns = (size_t)scene->width;
+    plan.buffers[IMAGE].is_picture = true;
     return plan;
 }
 

@@ -5,6 +5,7 @@
 #   ARCHITECTURE  optional: the oldest GPU that it runs on, as 75 (the default), 80 or 90. That is
 #                 the device on which the emulator checks it, and an older card is not used
 #   PROFILE_CASE  optional: the driver's flags for `make profile`
+#   STEPS_CASE    optional: those of a tiny case, for `make steps` when nothing fails
 #   FOLDERS       optional: folders with more of the problem's C files
 #   LIBS          optional: libraries that they need
 #   ON_DEMAND     optional: the CUDA file behind --thrust; see on_demand.mk
@@ -80,7 +81,7 @@ ref tuned:
 setup setup-check doctor help submit:
 	$(Q)$(MAKE) -C $(ROOT) $@
 
-ifneq ($(and $(emulated),$(filter check sanitize grade hint watch,$(MAKECMDGOALS))),)
+ifneq ($(and $(emulated),$(filter check sanitize grade hint watch steps,$(MAKECMDGOALS))),)
 $(error $(NAME) is graded for sm_$(stated): drop EMULATE=, or build with it and run ./$(PROGRAM))
 endif
 
@@ -92,6 +93,8 @@ sanitize: setup-check
 
 grade: setup
 	$(Q)$(PYTHON) $(ROOT)/grader/run_all.py --only $(NAME)
+
+include $(ROOT)/common/make/steps.mk
 
 .PHONY: status hint watch report
 hint watch: setup-check

@@ -50,6 +50,7 @@ static const char *why_count_is_wrong(Selection selection, int count, int expect
 static void report_stranger(const int *input, int n, GroupsList list, int at, LabVerdict *verdict)
 {
     LabFinding *finding;
+    lab_point_at(&list.values[at]);
     if (list.values[at] == LAB_POISON_INT) {
         finding = lab_wrong_answer(verdict, "of %d elements: %s[%d] of %d was never written", n,
                                    list.name, at, list.count);
@@ -107,6 +108,7 @@ bool groups_judge_partition(const int *input, int n, GroupsList list, LabVerdict
     select_on_cpu(input, n, ODD, expected + evens);
     const int first = lab_first_difference(expected, list.values, n);
     if (first < n) {
+        lab_point_at(&list.values[first]);
         LabFinding *finding = lab_wrong_answer(verdict, "partition of %d: output[%d] should be %d",
                                                n, first, expected[first]);
         const LabRow rows[] = {

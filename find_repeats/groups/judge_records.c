@@ -77,6 +77,7 @@ static void report(const GroupsTask *task, const int *input, const int *expected
                  task->grid.z, task->block.x, task->block.y, task->block.z);
     else
         snprintf(shape, sizeof shape, "%d in tiles of %d", task->n, task->width);
+    lab_point_at(&actual[first]);
     if (actual[first] != LAB_POISON_INT)
         snprintf(value, sizeof value, "%d", actual[first]);
     LabFinding *finding = lab_wrong_answer(

@@ -227,11 +227,11 @@ def _open_machine(
         raise MachineError("compute-sanitizer is neither beside nvcc nor on PATH")
     if options.submission and options.sandbox != "off":
         terminal.show_status("trying the sandbox")
-        return _confine(machine, options.submission, required=options.sandbox == "require")
+        return confine(machine, options.submission, required=options.sandbox == "require")
     return machine
 
 
-def _confine(machine: Machine, submission: Path, required: bool) -> Machine:
+def confine(machine: Machine, submission: Path, required: bool) -> Machine:
     """Only the workbook's own code may go without, as it does when it is built in place."""
     workbook = machine.workbook
     required = required or submission.resolve() not in (workbook.root, workbook.solutions)

@@ -138,6 +138,7 @@ static void report_wrong_pixels(const Frame *frame, const Tally *tally, LabVerdi
 {
     const Scene *scene = frame->scene;
     const float4 actual = frame->image[tally->first_wrong], expected = tally->expected;
+    lab_point_at(&frame->image[tally->first_wrong]);
     lab_wrong_answer(
         verdict,
         "%s with %d circle%s at %dx%d, frame %d: pixel (%d, %d) is (%.4f, %.4f, %.4f), "

@@ -114,6 +114,7 @@ static void explain(const Workload *work, int at, const Word *expected, const Wo
 {
     const int words = work->words;
     Mismatch m = {.work = work, .net = at / words, .word = at % words};
+    lab_point_at(&actual[at]);
     if (m.net < work->netlist->input_count) {
         LabFinding *finding = lab_wrong_answer(
             verdict, "simulate_levels: word %d of net %d, an input, was changed", m.word, m.net);

@@ -105,6 +105,7 @@ static void report(const Mismatch *m, LabVerdict *verdict)
     int wrong = 0;
     for (int at = m->first; at < count; at++)
         wrong += m->actual[at] != m->expected[at];
+    lab_point_at(&m->actual[m->first]);
     LabFinding *finding = lab_wrong_answer(
         verdict, "simulate_pipeline: word %d of output %d in batch %d is wrong",
         m->first % work->words, m->first % m->batch_words / work->words, m->first / m->batch_words);

@@ -26,7 +26,9 @@ static LabAllowance allowance_of(const Workload *work)
 static LabBuffer words_of(const char *name, LabRole role, const Workload *work, int rows)
 {
     // A circuit may have no inputs, and its pointer to them is still a real one.
-    return (LabBuffer){name, role, LAB_WORD, .count = (size_t)rows * work->words, .room = 1};
+    return (LabBuffer){name,      role,
+                       LAB_WORD,  .count = (size_t)rows * work->words,
+                       .room = 1, .shown_columns = (size_t)work->words};
 }
 
 static LabBuffer description(const char *name, LabMemory memory, size_t bytes)

@@ -6,6 +6,7 @@
 #include "harness/client/clock.h"
 #include "harness/client/emulation.h"
 #include "harness/client/holdup.h"
+#include "harness/client/recording.h"
 #include "harness/client/source.h"
 
 #include <errno.h>
@@ -66,6 +67,7 @@ static void on_cuda_failure(const char *message, const char *file, int line)
         refuse(message);
     LabFinding finding = lab_error("api-misuse", message);
     finding.place = lab_place(file, line);
+    lab_recording_report(&finding, &result->entry);
     lab_call_report(&finding);
 }
 

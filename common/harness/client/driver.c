@@ -3,6 +3,7 @@
 #include "device_info.h"
 #include "harness/client/call.h"
 #include "harness/client/on_demand.h"
+#include "harness/client/recording.h"
 #include "harness/client/source.h"
 #include "harness/client/thrust.h"
 #include "harness/kit/options.h"
@@ -20,7 +21,9 @@ enum { TIMED_RUNS = 5 };
 static bool ask_this_process(LabRun *run, LabRequest request)
 {
     run->arena->order = run->order;
+    lab_recording_before(run);
     lab_call_perform(request);
+    lab_recording_after(run, request);
     lab_result_copy_untrusted(&run->result, &run->arena->result);
     return true;
 }
@@ -35,8 +38,10 @@ LabRun *lab_begin_case(const LabCase *test)
 
 bool lab_conclude(LabVerdict *verdict)
 {
-    for (int i = 0; i < verdict->count; i++)
+    for (int i = 0; i < verdict->count; i++) {
+        lab_recording_report(&verdict->findings[i], &own_run.result.entry);
         lab_call_report(&verdict->findings[i]);
+    }
     return !lab_call_failed();
 }
 

@@ -286,6 +286,7 @@ static void report(const Comparison *c, LabVerdict *verdict)
                      column,
                      true};
     LabFinding *finding = name_wrong_cell(c, &m, verdict);
+    lab_point_at((const char *)c->actual + c->first * lab_type_bytes(type));
     if (lab_problem.advise)
         lab_problem.advise(&m, finding);
     else

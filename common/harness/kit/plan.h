@@ -52,6 +52,10 @@ typedef struct {
     const char *counted_by; // An output that is as long as this by-value int says.
     const char *label;      // In the emulator's findings; by default d_NAME.
     bool host_may_read;     // An input that only describes the work, such as a circuit's netlist.
+
+    // For the stepping view: an array's cells to a row, and whether each is a pixel of four floats.
+    size_t shown_columns;
+    bool is_picture;
 } LabBuffer;
 
 // Where the line runs between honest work on the host and an answer that is the host's; see

@@ -281,6 +281,7 @@ static void require_unchanged(const LabData *data, int index, LabVerdict *verdic
     while (byte + 1 < bytes && before[byte] == after[byte])
         byte++;
     const size_t cell = byte / lab_type_bytes(buffer->type);
+    lab_point_at(after + byte);
     LabFinding *finding = buffer->rows ? lab_wrong_answer(verdict, "%s row %zu was overwritten",
                                                           buffer->name, cell / buffer->columns)
                                        : lab_wrong_answer(verdict, "%s[%zu] of %zu was overwritten",

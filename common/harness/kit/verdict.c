@@ -126,3 +126,11 @@ void lab_finding_print(const LabFinding *finding, FILE *out)
     if (finding->replay[0])
         fprintf(out, "    replay: %s\n", finding->replay);
 }
+
+void (*lab_on_point)(const void *cell);
+
+void lab_point_at(const void *cell)
+{
+    if (lab_on_point)
+        lab_on_point(cell);
+}

@@ -34,6 +34,10 @@ typedef struct {
 LabFinding *lab_find(LabVerdict *verdict, const char *kind, const char *format, ...) LAB_PRINTF(3);
 #define lab_wrong_answer(verdict, ...) lab_find(verdict, "wrong-answer", __VA_ARGS__)
 
+// Tells the stepping view which cell, of those that were read back, a wrong answer is about.
+void lab_point_at(const void *cell);
+extern void (*lab_on_point)(const void *cell); // NULL but in a driver that records its steps.
+
 // Append to a finding's advice and to its detail.
 #define lab_advise(finding, ...) lab_append((finding)->fix, sizeof(finding)->fix, __VA_ARGS__)
 #define lab_detail(finding, ...) lab_append((finding)->detail, sizeof(finding)->detail, __VA_ARGS__)

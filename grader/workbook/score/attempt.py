@@ -83,7 +83,7 @@ class Attempt:
         """Builds again what has passed its checks before, so that it can be timed."""
         with self._step():
             self.evidence.supplied = checked.supplied
-            if self._build():
+            if self.build():
                 self.evidence = checked
                 self._prepare_timing()
 
@@ -108,12 +108,12 @@ class Attempt:
 
     def _test(self) -> None:
         plan, exercise = self.plan, self.job.exercise
-        if self._build():
+        if self.build():
             plan.progress.say(f"{exercise.name}: testing")
             suite = Suite(self.machine, self.job, plan.seed, plan.progress, plan.sanitize)
             self.evidence.groups = suite.run(plan.groups or list(exercise.groups))
 
-    def _build(self) -> bool:
+    def build(self) -> bool:
         """Returns whether there are drivers that may be run."""
         machine, job, evidence, plan = self.machine, self.job, self.evidence, self.plan
         workbook, exercise = machine.workbook, job.exercise

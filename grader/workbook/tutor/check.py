@@ -15,7 +15,9 @@ from ..score.evidence import GroupRun
 from ..score.grading import Plan, grade
 from ..score.progress import Progress
 from ..score.scoring import Result, group_status
+from .cases import failures_on_emulator
 from .given import change_warning, changed_given
+from .standing import make_command
 
 
 class StatusLine(Progress):
@@ -75,6 +77,9 @@ def check(
         (result,) = grade(machine, [exercise], own_plan)
         commentary.finish(exercise)
         _print_findings(result, commentary.compiler_output, terminal)
+        if not plan.submission and failures_on_emulator(result):
+            command = make_command(machine.workbook, exercise, "steps")
+            terminal.print(f"\n`{command}` shows this failure in a browser, one line at a time.")
         if result.status in ("fail", "todo") and result.evidence.groups:
             _print_todos(machine.workbook, exercise, plan, terminal)
         changed = [] if plan.submission else changed_given(machine.workbook, [exercise])
