@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from dataclasses import replace
 
 import pytest
 from solution_files import BUILD, ROOT, SOLUTIONS, WRONG, submission_with
@@ -118,10 +119,13 @@ def test_case_is_the_smallest_on_the_emulator_with_the_first_finding(machine):
     assert case == Case(("-n", "33", "-S", "9000"), "race")
 
 
-def test_every_exercise_has_a_tiny_case(machine):
-    for exercise in machine.workbook.rubric.exercises.values():
-        flags = " ".join(tiny_case(machine.workbook, exercise).flags)
-        assert f"STEPS_CASE := {flags}\n" in (ROOT / exercise.directory / "Makefile").read_text()
+@pytest.mark.parametrize(("more", "size"), [("", "9"), ("STEPS_CASE := -n 2 # tiny\n", "2")])
+def test_tiny_case_is_the_makefiles_or_else_its_profiles(machine, tmp_path, more, size):
+    (tmp_path / "scan").mkdir()
+    (tmp_path / "scan/Makefile").write_text(f"{more}PROFILE_CASE := -n 9\n")
+    workbook = replace(machine.workbook, root=tmp_path)
+
+    assert tiny_case(workbook, workbook.rubric.exercises["scan"]) == Case(("-n", size))
 
 
 def test_make_passes_a_case_and_a_window_on_as_typed():
