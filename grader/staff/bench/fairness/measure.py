@@ -2,7 +2,8 @@
 
 Writes the medians as {exercise: {source: {row: ms}}}, with each source's path from the workbook's
 root. Exercises that are not asked for keep what the file has. A wrong output stops the run.
-h100.json, beside this script, is from an H100 80GB HBM3 with CUDA 13.0 and driver 580.
+h100.json, beside this script, is from an H100 80GB HBM3 with CUDA 13.0 and driver 580. Its medians
+are of five rounds, and of three for the speed labs.
 """
 
 import argparse
