@@ -166,6 +166,6 @@ def test_a_row_is_chosen_by_its_label_or_by_flags():
     exercises = open_workbook(ROOT).rubric.exercises
     assert chosen_rows(exercises["scan"], "10M", "") == {"10M": "-n 10M -i random"}
     assert chosen_rows(exercises["scan"], "", " -n  5 ") == {"-n 5": "-n 5"}
-    assert chosen_rows(exercises["saxpy"], "", "") == {"default": ""}
+    assert chosen_rows(replace(exercises["scan"], rows={}), "", "") == {"default": ""}
     with pytest.raises(InputError, match="no row '10m'"):
         chosen_rows(exercises["scan"], "10m", "")
