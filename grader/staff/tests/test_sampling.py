@@ -110,6 +110,7 @@ def test_scratch_that_is_kept_costs_nothing_after_the_warm_up(predict):
 
     assert kinds("KEPT_SCRATCH") == {"launch"}
     assert kinds("FRESH_SCRATCH") == {"launch", "allocate", "free"}
+    assert predict("FRESH_SCRATCH").ms > predict("KEPT_SCRATCH").ms + 0.3
 
 
 def test_what_can_be_neither_sampled_nor_run_whole_is_scaled(machine, card, designs):

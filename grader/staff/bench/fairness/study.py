@@ -155,7 +155,7 @@ def _texts_of(exercise: Exercise, source: Path) -> dict[str, str]:
 
 
 def describe(solution: Solution) -> str:
-    predicted = "none" if solution.predicted is None else f"{solution.predicted:.2f}"
+    predicted = "nothing, so held" if solution.predicted is None else f"{solution.predicted:.2f}"
     verdict = "  MISS" if solution.miss > TOLERANCE else ""
     lines = [f"{solution.name}: measured {solution.measured:.2f}, predicted {predicted}{verdict}"]
     for row in solution.rows:
@@ -181,7 +181,8 @@ def summary(solutions: Sequence[Solution]) -> str:
             f"{close} of {len(solutions)} solutions ({close / len(solutions):.0%}) are within a "
             f"tenth of the points, and {close_rows} of {len(rows)} rows",
             f"the median error of a row's time is {error:.0%}",
-            *(f"  missed by {one.miss:.2f}: {one.name}" for one in misses),
+            *(f"  missed by {one.miss:.2f}: {one.name}" for one in misses if one.predicted is not None),
+            *(f"  held for staff: {one.name}" for one in misses if one.predicted is None),
         ]
     )
 

@@ -33,8 +33,11 @@ _MOST_SHIPPED_BYTES = 1_000_000
 # and a card take launches sooner than the model says.
 _FAR_PAST = 2
 _FLOOR_SHARE = 0.75  # As for a measured time.
-_STOPWATCH_US = 15  # A call that follows other work is that much slower: handouts/performance.md.
 _HOST_MS_PER_BYTE = 1e-6  # What the host may spend on data that it reads or makes.
+
+# The model's figures are of calls that come back to back. The stopwatch's come after other work,
+# with the host's core and the driver cold, and no freed page at hand: handouts/performance.md.
+_COLD_CALL_US, _COLD_ALLOCATION_US = 15, 400
 
 _UNSOUND = {
     "too costly": "it is too much work to emulate, even at a smaller size",
@@ -200,7 +203,9 @@ def _call_us(call: Table, clock: str, scale: float) -> float:
     kernels_us = sum(kernel["us"] for kernel in call["kernels"])
     if clock == "kernels":
         return float(scale * kernels_us)
-    whole_us = call["host_us"] + _STOPWATCH_US if clock == "host" else call["device_us"]
+    allocates = any(span["kind"] == "allocate" for span in call["timeline"])
+    host_us = call["host_us"] + _COLD_CALL_US + _COLD_ALLOCATION_US * allocates
+    whole_us = host_us if clock == "host" else call["device_us"]
     return float(whole_us + (scale - 1) * (kernels_us + call["copies_us"]))
 
 
