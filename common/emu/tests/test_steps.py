@@ -216,7 +216,7 @@ def test_divergent_barrier_shows_which_lanes_wait_where(view):
         ("deadlock", (), "line 52: thread 0 of block 0 waits here"),
         ("timeout", ("--budget", "400000"), "goes on until the budget runs out"),
         ("misaligned", (), "This is the optimised build"),
-        ("api-misuse", (), "The program launched no kernel"),
+        ("api-misuse", (), "No kernel ran before the program ended"),
     ],
 )
 def test_finding_opens_at_its_moment(view, kind, options, said):

@@ -61,7 +61,7 @@ function summaryOf(run) {
         `${counted(totals.launches, "launch", "launches")} with ${counted(totals.blocks, "block")}`;
     const isPart =
         window.launches.length + window.blocks.length + window.warps.length + window.first_step > 0;
-    if (totals?.launches === 0) return "The program launched no kernel.";
+    if (totals?.launches === 0) return "No kernel ran before the program ended.";
     if (!isPart && !isCut && size) return `The whole run: ${size}.`;
     const end = isCut ? `, cut off after ${grouped(run.steps.length)} steps` : "";
     const rest = size
@@ -81,7 +81,12 @@ export function showCoverage(run) {
               "This is the optimised build: its lines come in the optimiser's order, and it has no variables.",
           ]
         : [];
-    byId("coverage", HTMLElement).textContent = [summaryOf(run), ...build, ...notes].join(" ");
+    byId("coverage", HTMLElement).textContent = [
+        summaryOf(run),
+        ...(isCut ? ["Help says how to go on."] : []),
+        ...build,
+        ...notes,
+    ].join(" ");
 
     /** @type {(text: string) => HTMLElement} */
     const code = (text) => make("code", "", text);

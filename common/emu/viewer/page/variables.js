@@ -23,7 +23,8 @@ function pointerText(run, block, address) {
     if (!address) return "NULL";
     if (address >> 60n === 0xen) return "to a local variable"; // See ir/addresses.h.
     const near = [...block.shared, ...run.arrays.filter((array) => array.space !== "shared")];
-    const array = near.find(
+    // One array's end may be the next one's start.
+    const array = near.findLast(
         (one) => one.address <= address && address <= one.address + BigInt(one.bytes),
     );
     if (!array) return `0x${address.toString(16)}`;
