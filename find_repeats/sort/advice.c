@@ -134,6 +134,7 @@ void sort_report(const LabData *data, LabVerdict *verdict)
         snprintf(actual, sizeof actual, "0x%08x", keys.actual[wrong]);
     LabFinding *finding = lab_wrong_answer(verdict, "%s: out[%d] is %s, expected 0x%08x",
                                            data->plan.title, wrong, actual, expected[wrong]);
+    lab_point_at(&keys.actual[wrong]);
     show_keys(&keys, wrong, finding);
     if (first_difference(expected, actual_sorted, n) == n)
         name_order(&keys, finding);

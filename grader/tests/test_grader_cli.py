@@ -187,6 +187,12 @@ def test_a_link_out_of_the_submission_is_refused(course, tmp_path):
     assert course.grade("--submission", tmp_path / "s")["findings"][0]["kind"] == "not-allowed"
 
 
+def test_failing_check_names_the_stepping_view(course):
+    course.given(emu_groups={"small": faulty("race", replay="LAB_DEVICE=emu ./cudaSum -n 3")})
+    assert course.run("--check") == 1
+    assert "`make -C sum steps` shows this failure in a browser" in course.output
+
+
 def test_check_shows_a_bug_once_from_here_and_then_the_todos(course, monkeypatch):
     bug = faulty("race", fix="Add a barrier.", replay="./cudaSum -n 3", detail="\x1b[2J")
     course.given(emu_groups={"small": bug, "large": bug})

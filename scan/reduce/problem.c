@@ -98,6 +98,7 @@ static void judge(const LabData *data, LabVerdict *verdict)
             ? lab_wrong_answer(verdict, "%s: the sum is unwritten, expected %.9g", title, all.sum)
             : lab_wrong_answer(verdict, "%s: the sum is %.9g, expected %.9g", title, actual,
                                all.sum);
+    lab_point_at(data->after[SUM]);
     const WrongSum wrong = {data->before[IN], n, data->kind, actual, all.sum, bound, all.size};
     reduce_advise(&wrong, finding);
 }
