@@ -11,7 +11,7 @@ void lab_emulation_open(const LabOrder *order, EmuSink *sink)
         .strict_fences = order->emulation.strict_fences,
         .profile = order->emulation.profile,
         .quick = order->emulation.quick,
-        .timing = order->emulation.prediction.wanted,
+        .timing = order->emulation.prediction.wanted && !order->emulation.prediction.is_warm_up,
         .sampling_key = order->emulation.prediction.key,
     });
 }

@@ -47,6 +47,8 @@ static void keep_record(LabPredicting *predicting, const LabResult *result, cons
         round->skipping_calls++;
         round->sampled = result->sample;
     }
+    if (predicting->is_warm_up)
+        return;
     round->lost_a_record |= result->record_bytes == 0;
     char *path = lab_format("%s/record-%d.json", round->folder, round->records++);
     FILE *out = fopen(path, "w");
@@ -79,7 +81,10 @@ static bool halve_largest_size(LabCase *test)
     if (!largest)
         return false;
     const long long unit = largest->multiple_of ? largest->multiple_of : 1;
-    *test = lab_case_with_integer(test, largest->name, most / 2 / unit * unit);
+    const LabCase half = lab_case_with_integer(test, largest->name, most / 2 / unit * unit);
+    if (lab_problem.refuse && lab_problem.refuse(&half))
+        return false;
+    *test = half;
     return true;
 }
 
@@ -165,6 +170,32 @@ static void print_outcome(const LabCase *ran, double scale, LabTrial *trial, con
     lab_json_findings(stdout, &trial->verdict);
 }
 
+// Overwrites the round, but for what it knows of the one before.
+static void run_round(const Settings *settings, LabChild *child, const LabCase *row, int number,
+                      bool is_warm_up, Round *round, LabTrial *trial)
+{
+    *round = (Round){{settings->limits, is_warm_up, keep_record},
+                     .folder = settings->folder,
+                     .skipping_calls = round->skipping_calls};
+    lab_child_run(child)->predicting = &round->predicting;
+    const long long seed = lab_env_number("LAB_SEED", 1) % 1000000000 * 1000000 + number;
+    const LabCase test = lab_case_with_integer(row, "seed", seed);
+    lab_judge(child, &test, false, trial);
+}
+
+// By a small case in a process of its own. A wrong guess costs only time.
+static bool seems_to_keep_memory(const Settings *settings, LabCase row, LabTrial *trial)
+{
+    enum { FACTOR = 256 };
+    if (lab_problem.scale_down || scale_down(&row, FACTOR) < FACTOR)
+        return false;
+    Round round = {0};
+    LabChild *child = lab_child_start((LabTarget){settings->driver, true});
+    run_round(settings, child, &row, 2, true, &round, trial);
+    lab_child_stop(child, NULL);
+    return round.allocations_kept > 0;
+}
+
 // The stopwatch's rounds come after a warm-up. That changes a time only through what the first
 // call sets up and keeps, so a costly call that kept no memory is not made again.
 static void predict_row(const Settings *settings, const char *flags)
@@ -172,20 +203,13 @@ static void predict_row(const Settings *settings, const char *flags)
     static LabTrial trial;
     LabCase row = lab_case_parse_line(flags), ran = row;
     const double scale = scale_down(&ran, settings->scale_down);
+    const bool warms_up = seems_to_keep_memory(settings, ran, &trial);
     LabChild *child = lab_child_start((LabTarget){settings->driver, true});
-    const long long seed = lab_env_number("LAB_SEED", 1) % 1000000000 * 1000000;
     Round round = {0};
-    for (int number = 0; number < 2; number++) {
-        round = (Round){{settings->limits, keep_record},
-                        .folder = settings->folder,
-                        .skipping_calls = round.skipping_calls};
-        lab_child_run(child)->predicting = &round.predicting;
-        const LabCase test = lab_case_with_integer(&ran, "seed", seed + number);
-        lab_judge(child, &test, false, &trial);
-        if (strcmp(status_of(&trial, &round), "ok") != 0 ||
-            (round.work > CHEAP_WORK && round.allocations_kept <= 0))
-            break;
-    }
+    run_round(settings, child, &ran, 0, warms_up, &round, &trial);
+    if (strcmp(status_of(&trial, &round), "ok") == 0 &&
+        (warms_up || round.work <= CHEAP_WORK || round.allocations_kept > 0))
+        run_round(settings, child, &ran, 1, false, &round, &trial);
     printf("{");
     print_plan(&row);
     print_outcome(&ran, scale, &trial, &round);

@@ -71,6 +71,7 @@ static LabEmulation plan_prediction(LabRun *run)
 {
     LabOrder *order = &run->order;
     LabPrediction prediction = {.wanted = true,
+                                .is_warm_up = run->predicting->is_warm_up,
                                 .cold = strcmp(order->clock, "cold") == 0,
                                 .key = lab_random(~run->data.seed, UINT32_MAX),
                                 .limits = run->predicting->limits,

@@ -14,6 +14,7 @@
 typedef struct LabPredicting LabPredicting;
 struct LabPredicting {
     EmuSampling limits;
+    bool is_warm_up;
     void (*keep_record)(LabPredicting *self, const LabResult *result, const char *record);
 };
 

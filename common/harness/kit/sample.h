@@ -15,7 +15,8 @@
 // In an order, for the server.
 typedef struct {
     bool wanted;
-    bool cold; // The cache is flushed before a timed call.
+    bool is_warm_up; // Nothing is recorded, which is several times quicker.
+    bool cold;       // The cache is flushed before a timed call.
     uint64_t key;
     EmuSampling limits; // The server fills in the pointers.
     int result;         // The buffer that a sampled launch must make; -1 to skip no block.

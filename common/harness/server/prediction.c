@@ -63,6 +63,8 @@ void lab_prediction_end_call(EmuServer *server, LabArena *arena)
     arena->result.sample = emu_server_end_sampling(server);
     launches_accounted = emu_counts().launches;
     arena->result.record_bytes = 0;
+    if (prediction->is_warm_up)
+        return;
     FILE *record = fmemopen((char *)arena + prediction->record_offset, LAB_RECORD_BYTES, "w");
     if (!record)
         return;

@@ -129,6 +129,9 @@ def test_a_release_has_the_references_times_and_nothing_else_of_it(tmp_path, mon
     monkeypatch.setattr(rows, "reference_program", None)
     assert rows.reference_times(machine, scan, card, [ROW, "-n 5"]) == times
     assert rows.reference_times(machine, scan, replace(card, key="h200"), [ROW]) == {}
+    shipped.write_text(json.dumps({"format": 1, "cards": {"h100": {ROW: "quick"}}}))
+    with pytest.raises(InputError, match="cards"):
+        rows.reference_times(machine, scan, card, [ROW])
 
 
 def test_the_text_and_the_page_name_the_card_and_the_costly_line(job):

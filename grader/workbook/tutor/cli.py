@@ -141,7 +141,7 @@ def _predict(
         elif standing.started or len(standings) == 1:
             terminal.print(f"\n{name}: {summary(standing)}. Only right code is predicted.")
     if not outlooks:
-        terminal.print(f"Next: {next_step(workbook, standings)}")
+        terminal.print(f"There is nothing to predict yet. Next: {next_step(workbook, standings)}")
         return EXIT_FAILED
     terminal.print()
     _write_page(workbook.build / "predict.html", predict_page(card, outlooks), terminal)

@@ -181,7 +181,11 @@ def summary(solutions: Sequence[Solution]) -> str:
             f"{close} of {len(solutions)} solutions ({close / len(solutions):.0%}) are within a "
             f"tenth of the points, and {close_rows} of {len(rows)} rows",
             f"the median error of a row's time is {error:.0%}",
-            *(f"  missed by {one.miss:.2f}: {one.name}" for one in misses if one.predicted is not None),
+            *(
+                f"  missed by {one.miss:.2f}: {one.name}"
+                for one in misses
+                if one.predicted is not None
+            ),
             *(f"  held for staff: {one.name}" for one in misses if one.predicted is None),
         ]
     )

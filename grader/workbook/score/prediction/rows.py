@@ -14,7 +14,7 @@ from ...build.compiler import build_solution, compile_for_architecture
 from ...build.inspection import inspect_build
 from ...build.machine import Machine
 from ...build.sources import read_sources
-from ...documents import Table, read_json
+from ...documents import INTEGER, Schema, Table, number, read_json, table, table_of
 from ...errors import MachineError
 from ...findings import Finding
 from ...layout import Job, Workbook
@@ -28,6 +28,10 @@ from .runs import Budget, Program, Run, run_row, write_whole
 
 SHIPPED_FORMAT = 1
 _MOST_SHIPPED_BYTES = 1_000_000
+_SHIPPED = Schema(
+    table({"format": INTEGER, "cards": table_of(table_of(number(1e-9, 1e9)))}),
+    formats=(SHIPPED_FORMAT,),
+)
 
 # A run is stopped at this many times the zero-point time. The assembler may halve the instructions,
 # and a card take launches sooner than the model says.
@@ -238,8 +242,11 @@ def reference_times(
     workbook = machine.workbook
     if not reference_digest(workbook, exercise):
         path = shipped_path(workbook.root, exercise)
-        shipped = read_json(path, _MOST_SHIPPED_BYTES)["cards"] if path.exists() else {}
-        times = shipped.get(card.key, {})
+        if not path.exists():
+            return {}
+        shipped = read_json(path, _MOST_SHIPPED_BYTES)
+        _SHIPPED.validate(shipped, str(path))
+        times = shipped["cards"].get(card.key, {})
         return {flags: times[flags] for flags in rows if flags in times}
     machine = replace(machine, sandbox=None)  # It is the workbook's own code.
     with reference_program(machine, exercise, card) as program:
