@@ -78,16 +78,22 @@ static const char *code_of(EmuSources *sources, const char *path)
     return code;
 }
 
-// The identifier's first occurrence on the line, or NULL.
-static const char *find_identifier(EmuSources *sources, EmuPlace place, const char *identifier)
+const char *emu_source_line(EmuSources *sources, EmuPlace place)
 {
     const char *at = place.file ? code_of(sources, place.file) : NULL;
     for (int line = 1; at && line < place.line; line++)
         at = strchr(at + 1, '\n');
+    return at ? at + 1 : NULL;
+}
+
+// The identifier's first occurrence on the line, or NULL.
+static const char *find_identifier(EmuSources *sources, EmuPlace place, const char *identifier)
+{
+    const char *at = emu_source_line(sources, place);
     if (!at)
         return NULL;
     const size_t length = strlen(identifier);
-    for (at++; *at && *at != '\n'; at++)
+    for (; *at && *at != '\n'; at++)
         if (!strncmp(at, identifier, length) && !in_identifier(at[-1]) &&
             !in_identifier(at[length]))
             return at;

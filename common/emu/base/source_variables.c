@@ -5,57 +5,6 @@
 #include "emu/base/source_scan.h"
 #include "emu/base/table.h"
 
-// The identifier that ends at `last`, or that begins at `first`; empty if there is none.
-static EmuText word_ending(const char *last)
-{
-    const char *first = last + 1;
-    while (in_identifier(first[-1]))
-        first--;
-    return (EmuText){first, last + 1 - first};
-}
-
-static EmuText word_at(const char *first)
-{
-    const char *end = first;
-    while (in_identifier(*end))
-        end++;
-    return (EmuText){first, end - first};
-}
-
-static bool stands_at(const char *at, EmuText word)
-{
-    return !strncmp(at, word.start, word.length) && !in_identifier(at[-1]) &&
-           !in_identifier(at[word.length]);
-}
-
-// `words` has a space before and after each.
-static bool is_among(EmuText word, const char *words)
-{
-    for (const char *at = words + 1; word.length && *at; at++)
-        if (stands_at(at, word))
-            return true;
-    return false;
-}
-
-static bool mentions_any(const char *at, const char *end, const char *words)
-{
-    for (; at < end; at++)
-        if (!in_identifier(at[-1]) && is_among(word_at(at), words))
-            return true;
-    return false;
-}
-
-// Just past the ';', brace or open bracket that precedes `at` at its own depth.
-static const char *statement_start(const char *at)
-{
-    for (int depth = 0; !strchr(";{}", at[-1]); at--) {
-        depth += (at[-1] == ')' || at[-1] == ']') - (at[-1] == '(' || at[-1] == '[');
-        if (depth < 0)
-            break;
-    }
-    return at;
-}
-
 typedef struct {
     const char *name; // NULL if none was found.
     EmuText type;     // Its last word.
@@ -233,4 +182,17 @@ EmuArgumentKind emu_source_argument_kind(EmuSources *sources, EmuPlace place, co
         return kind_of_number(at, end);
     const EmuText name = word_at(at);
     return at + name.length == end ? kind_of_name(sources, name) : EMU_ARGUMENT_OTHER;
+}
+
+bool emu_source_assigns_member(EmuSources *sources, EmuPlace place)
+{
+    const char *line = emu_source_line(sources, place);
+    for (const char *at = line ? line : ""; *at && *at != '\n'; at++) {
+        const EmuText member = word_at(at + 1);
+        if ((*at != '.' && *at != '>') || !member.length || !is_assigned(member.start))
+            continue;
+        const char *value = member.start + member.length, *end = skip_to(value, ";,");
+        return next_read(value, end, member) == end;
+    }
+    return false;
 }

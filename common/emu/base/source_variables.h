@@ -9,6 +9,9 @@
 // before anything can read it.
 bool emu_source_stores_unread(EmuSources *sources, EmuPlace place, const char *function);
 
+// Whether the line gives a member of a struct a value that is not made from its old one.
+bool emu_source_assigns_member(EmuSources *sources, EmuPlace place);
+
 typedef enum {
     EMU_ARGUMENT_OTHER,
     EMU_ARGUMENT_DECIMAL,      // A whole number, written out in base 10.

@@ -34,7 +34,7 @@ cudaError_t emu_texel_format_of(EmuCall *call, struct cudaChannelFormatDesc chan
         !(bits == 32 || bits == 16 || (bits == 8 && channels.f != cudaChannelFormatKindFloat)))
         return emu_call_fail(call, cudaErrorInvalidChannelDescriptor,
                              "a texel has 1, 2 or 4 equal channels of 8, 16 or 32 bits");
-    *format = (EmuTexelFormat){kinds[channels.f], count, bits, false};
+    *format = (EmuTexelFormat){kinds[channels.f], count, bits, .as_fraction = false};
     return cudaSuccess;
 }
 

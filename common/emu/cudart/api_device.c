@@ -27,6 +27,8 @@ static struct cudaDeviceProp properties_of(const EmuDeviceSpec *spec)
         .regsPerBlock = (int)spec->block_registers,
         .regsPerMultiprocessor = (int)spec->sm_registers,
         .asyncEngineCount = (int)spec->copy_engines,
+        .clusterLaunch = spec->has_clusters,
+        .reservedSharedMemPerBlock = spec->sm_shared_bytes - spec->block_shared_opt_in_bytes,
         .canMapHostMemory = 1,
         .canUseHostPointerForRegisteredMem = 1,
         .concurrentKernels = 1,
@@ -78,6 +80,8 @@ static size_t attribute_value(const struct cudaDeviceProp *p, enum cudaDeviceAtt
     case cudaDevAttrMaxRegistersPerBlock: return p->regsPerBlock;
     case cudaDevAttrMaxRegistersPerMultiprocessor: return p->regsPerMultiprocessor;
     case cudaDevAttrAsyncEngineCount: return p->asyncEngineCount;
+    case cudaDevAttrClusterLaunch: return p->clusterLaunch;
+    case cudaDevAttrReservedSharedMemoryPerBlock: return p->reservedSharedMemPerBlock;
     case cudaDevAttrCanMapHostMemory: return p->canMapHostMemory;
     case cudaDevAttrCanUseHostPointerForRegisteredMem: return p->canUseHostPointerForRegisteredMem;
     case cudaDevAttrConcurrentKernels: return p->concurrentKernels;

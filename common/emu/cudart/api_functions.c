@@ -1,6 +1,6 @@
 // What a program can ask or set about a kernel: attributes and occupancy.
 #include "emu/cudart/api.h"
-#include "emu/cudart/modules.h"
+#include "emu/cudart/clusters.h"
 
 // For a kernel whose resources are not known. With this many, registers never limit occupancy.
 enum { NOMINAL_REGISTERS = 32 };
@@ -20,6 +20,11 @@ EMU_API(cudaFuncGetAttributes, struct cudaFuncAttributes *attributes, const void
         .binaryVersion = function->info->ptx_version,
         .maxDynamicSharedSizeBytes = (int)function->max_dynamic_shared_bytes,
         .preferredShmemCarveout = function->carveout_percent,
+        .clusterDimMustBeSet = function->info->needs_cluster,
+        .requiredClusterWidth = (int)function->cluster[0],
+        .requiredClusterHeight = (int)function->cluster[1],
+        .requiredClusterDepth = (int)function->cluster[2],
+        .nonPortableClusterSizeAllowed = function->allows_large_clusters,
     };
     return EMU_ANSWER(attributes, answer);
 }
@@ -37,7 +42,7 @@ EMU_API(cudaFuncSetAttribute, const void *host_function, enum cudaFuncAttribute 
         return cudaSuccess;
     }
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
-        emu_call_unsupported(call, "the attributes of thread block clusters");
+        return emu_set_cluster_attribute(call, function, attribute, value);
     const uint32_t most = call->device->spec->block_shared_opt_in_bytes;
     if (value < 0 || value + emu_kernel_shared_bytes(function->info) > most)
         return emu_call_fail(call, cudaErrorInvalidValue,
@@ -64,9 +69,14 @@ EMU_API(cudaOccupancyMaxActiveBlocksPerMultiprocessor, int *blocks, const void *
                              threads);
     const bool launchable = (uint32_t)threads <= function->info->max_block_threads &&
                             dynamic_shared_bytes <= function->max_dynamic_shared_bytes;
-    return EMU_ANSWER(blocks, launchable ? emu_blocks_per_sm(call->device, function->kernel,
-                                                             threads, dynamic_shared_bytes)
-                                         : 0);
+    if (!launchable)
+        return EMU_ANSWER(blocks, 0);
+    const int percent = function->carveout_percent < 0 ? 100 : function->carveout_percent;
+    const int most =
+        emu_blocks_per_sm(call->device, function->kernel, threads, dynamic_shared_bytes);
+    const int preferred =
+        emu_blocks_in_carveout(call->device, function->kernel, dynamic_shared_bytes, percent);
+    return EMU_ANSWER(blocks, preferred < most ? preferred : most);
 }
 
 EMU_API(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags, int *blocks,

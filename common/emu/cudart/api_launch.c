@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "emu/cudart/api.h"
-#include "emu/cudart/modules.h"
+#include "emu/cudart/clusters.h"
 #include "emu/cudart/streams.h"
 
 // CUDA 13 stopped telling a bad configuration from any other bad value.
@@ -86,6 +86,7 @@ static void issue(EmuCall *call, EmuStream *stream, const EmuHostKernel *functio
         .block = {wanted->block.x, wanted->block.y, wanted->block.z},
         .dynamic_shared_bytes = wanted->shared_bytes,
         .cooperative = wanted->cooperative,
+        .cluster = {wanted->cluster[0], wanted->cluster[1], wanted->cluster[2]},
     };
     uint8_t *parameters = emu_stream_issue_launch(call, stream, &launch);
     for (uint32_t i = 0; i < info->parameter_count; i++)
@@ -114,6 +115,8 @@ static cudaError_t launch(EmuCall *call, const void *host_function, Configuratio
     if (status == cudaSuccess)
         status = check_resources(call, function, &wanted);
     if (status == cudaSuccess)
+        status = emu_settle_clusters(call, function, &wanted);
+    if (status == cudaSuccess)
         issue(call, stream, function, &wanted, arguments);
     return status;
 }
@@ -124,7 +127,7 @@ EMU_API(__cudaPushCallConfiguration, dim3 grid, dim3 block, size_t shared, cudaS
     if (call->pushed_count == EMU_MAX_NESTED_LAUNCHES)
         emu_call_unsupported(call, "launches nested more than 16 deep in each other's arguments");
     call->pushed[call->pushed_count++] =
-        (Configuration){grid, block, shared, stream, false, emu_call_site(call)};
+        (Configuration){grid, block, shared, stream, .chevrons = emu_call_site(call)};
     return cudaSuccess;
 }
 
@@ -144,7 +147,7 @@ EMU_API(__cudaPopCallConfiguration, dim3 *grid, dim3 *block, size_t *shared, voi
 EMU_API(cudaLaunchKernel, const void *function, dim3 grid, dim3 block, void **arguments,
         size_t shared, cudaStream_t stream)
 {
-    return launch(call, function, (Configuration){grid, block, shared, stream, false, NULL},
+    return launch(call, function, (Configuration){grid, block, shared, .stream = stream},
                   arguments);
 }
 
@@ -163,7 +166,7 @@ EMU_API(__cudaLaunchKernel, struct CUkern_st *kernel, dim3 grid, dim3 block, voi
 EMU_API(cudaLaunchCooperativeKernel, const void *function, dim3 grid, dim3 block, void **arguments,
         size_t shared, cudaStream_t stream)
 {
-    return launch(call, function, (Configuration){grid, block, shared, stream, true, NULL},
+    return launch(call, function, (Configuration){grid, block, shared, stream, .cooperative = true},
                   arguments);
 }
 
@@ -172,15 +175,5 @@ EMU_API(cudaLaunchKernelExC, const cudaLaunchConfig_t *config, const void *funct
 {
     if (!config)
         return cudaErrorInvalidValue;
-    Configuration wanted = {
-        config->gridDim, config->blockDim, config->dynamicSmemBytes, config->stream, false, NULL};
-    for (unsigned i = 0; i < config->numAttrs; i++) {
-        const cudaLaunchAttribute *attribute = &config->attrs[i];
-        if (attribute->id == cudaLaunchAttributeCooperative)
-            wanted.cooperative = attribute->val.cooperative != 0;
-        else if (attribute->id == cudaLaunchAttributeClusterDimension)
-            emu_call_unsupported(call, "thread block clusters");
-        // The other attributes tune speed, or allow an overlap that they do not promise.
-    }
-    return launch(call, function, wanted, arguments);
+    return launch(call, function, emu_configuration_of(config), arguments);
 }

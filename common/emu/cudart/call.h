@@ -13,6 +13,7 @@ typedef struct {
     cudaStream_t stream;
     bool cooperative;
     EmuHostSite *chevrons; // The `<<<...>>>`, if that is how it was written.
+    uint32_t cluster[3];   // Zeros if none was asked for.
 } EmuLaunchConfiguration;
 
 // A stream's host function. One of the two functions is set.

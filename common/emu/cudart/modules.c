@@ -98,7 +98,8 @@ static void bind_symbol(EmuRuntime *runtime, EmuModule *module, uint32_t index,
         const uint32_t most = runtime->device->spec->block_shared_bytes;
         const uint32_t room =
             emu_kernel_shared_bytes(info) < most ? most - emu_kernel_shared_bytes(info) : 0;
-        symbol->function = (EmuHostKernel){kernel, info, room, -1};
+        symbol->function = (EmuHostKernel){kernel, info, room, .carveout_percent = -1};
+        memcpy(symbol->function.cluster, info->cluster, sizeof info->cluster);
     }
     const EmuAllocation *managed =
         declared->managed_pointer ? emu_module_variable(module, declared->name) : NULL;

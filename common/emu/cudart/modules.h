@@ -30,6 +30,8 @@ typedef struct {
     const EmuKernelInfo *info;
     uint32_t max_dynamic_shared_bytes;
     int carveout_percent;
+    uint32_t cluster[3]; // That its launches must have, or zeros.
+    bool allows_large_clusters;
 } EmuHostKernel;
 
 // NULL for an address that was not registered.

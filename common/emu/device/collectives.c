@@ -154,7 +154,8 @@ bool emu_collectives_release_stuck(EmuBlock *block)
         EmuSplit *stuck = NULL;
         bool may_yet_come = false;
         for (uint32_t i = 0; i < warp->split_count; i++) {
-            may_yet_come |= warp->splits[i].state == EMU_SPINNING;
+            may_yet_come |= warp->splits[i].state == EMU_SPINNING ||
+                            emu_split_waits_for_cluster(&warp->splits[i]);
             if (!stuck && warp->splits[i].state == EMU_AT_COLLECTIVE)
                 stuck = &warp->splits[i];
         }

@@ -29,6 +29,7 @@ typedef struct {
     uint32_t heap_bytes;                  // For malloc in kernels, until the program sets a size.
     uint32_t pitch_alignment;
     uint32_t sm_registers, block_registers;
+    bool has_clusters;
 
     // A program can ask for these, but is not held to them.
     uint32_t constant_bytes, l2_bytes, pitch_bytes, stack_bytes, printf_bytes;

@@ -37,22 +37,29 @@ typedef enum {
 // flights.h.
 typedef enum { EMU_ORDINARY, EMU_ASYNC_BEGIN, EMU_ASYNC_END } EmuAccessRole;
 
-// A place in an allocation or, where that is NULL, in the block's shared memory.
-typedef struct {
-    EmuAllocation *allocation;
-    uint32_t offset;
-} EmuBytesAt;
-
 // A block that is resident. Later blocks, of any launch, reuse it with its `shadows` as they were.
-typedef struct {
+typedef struct EmuResident {
     const EmuLaunch *launch;
-    uint64_t index; // In its grid.
-    double weight;  // How many of the grid's blocks it stands for: 1, unless some are skipped.
+    uint64_t index;   // In its grid.
+    uint64_t ordinal; // The same, but counted cluster by cluster, as blocks begin.
+    double weight;    // How many of the grid's blocks it stands for: 1, unless some are skipped.
     EmuObserverSet tracers; // Those that trace all its warps. One may join at `block_begin`.
     uint32_t shared_bytes;
     EmuMuted shared_muted;            // Empty when a block begins.
     void *shadows[EMU_MAX_OBSERVERS]; // Each observer's own, by id. NULL until it sets it.
+
+    // Rank 0 of its cluster, which begins first. NULL if it can have no dealings with one.
+    struct EmuResident *leader;
+    uint32_t rank;
 } EmuResident;
+
+// A place in an allocation or, where that is NULL, in shared memory: the neighbour's or, where that
+// is NULL too, the block's own.
+typedef struct {
+    EmuAllocation *allocation;
+    uint32_t offset;
+    EmuResident *neighbour;
+} EmuBytesAt;
 
 // Some lanes of one warp at one instruction.
 typedef struct {
@@ -82,11 +89,18 @@ typedef struct {
     const uint32_t *offsets; // Per lane, into `memory`; junk for lanes that take no part.
 
     EmuAllocation *allocation; // NULL for shared and local memory.
+    EmuResident *neighbour;    // Whose shared memory it is, if not the group's own block's.
     const uint8_t *memory;     // The allocation's, the block's or the warp's bytes.
     const void *values[4];     // For a store, each element's register; see emu_access_stored.
     const EmuStep *step;
     const EmuInstruction *instruction;
 } EmuAccess;
+
+// The block whose memory an access to shared memory touches.
+static inline EmuResident *emu_access_owner(const EmuAccess *access)
+{
+    return access->neighbour ? access->neighbour : access->group.block;
+}
 
 // Copies out the `bytes` bytes that one lane of a store writes.
 static inline void emu_access_stored(const EmuAccess *access, uint32_t lane, uint8_t *bytes)
@@ -119,6 +133,18 @@ typedef struct {
     bool counted;     // It was given a number of threads.
 } EmuBarrierOpening;
 
+// What some lanes do at their cluster's barrier. When it opens, the group is only the leader.
+typedef enum {
+    EMU_CLUSTER_ARRIVES,  // And orders nothing that no fence has.
+    EMU_CLUSTER_RELEASES, // Arrives, in the usual way.
+    EMU_CLUSTER_EXITS,    // Which counts as that.
+    EMU_CLUSTER_OPENS,
+    EMU_CLUSTER_PASSES,
+} EmuClusterStep;
+
+// fence.proxy.async, and wgmma.fence.
+typedef enum { EMU_PROXY_FENCE, EMU_MATRIX_FENCE } EmuAsyncFence;
+
 typedef struct EmuObserver EmuObserver;
 
 // Any member may be NULL.
@@ -136,7 +162,8 @@ typedef struct {
     void (*transfer)(EmuObserver *self, const EmuTransfer *transfer);
     void (*freeing)(EmuObserver *self, EmuAllocation *allocation);
 
-    // A launch stays valid from its beginning to its end. Blocks begin in index order.
+    // A launch stays valid from its beginning to its end. Blocks begin in index order, but a
+    // cluster's begin together, and end when the last of them has exited.
     void (*launch_begin)(EmuObserver *self, const EmuLaunch *launch);
     void (*launch_end)(EmuObserver *self, const EmuLaunch *launch);
     void (*block_begin)(EmuObserver *self, EmuResident *block);
@@ -159,9 +186,11 @@ typedef struct {
                  uint32_t bytes);
     // The warp's next instruction is a wgmma's product.
     void (*async_product)(EmuObserver *self, const EmuStep *step);
+    void (*async_fence)(EmuObserver *self, const EmuStep *step, EmuAsyncFence fence);
 
     void (*fence)(EmuObserver *self, const EmuGroup *group, EmuScope scope);
     void (*barrier)(EmuObserver *self, const EmuBarrierOpening *opening);
+    void (*cluster_barrier)(EmuObserver *self, const EmuGroup *group, EmuClusterStep step);
     // These lanes met at __syncwarp.
     void (*warp_sync)(EmuObserver *self, const EmuGroup *group);
     // These lanes met in a shuffle, vote or match, which passes values but orders no memory.

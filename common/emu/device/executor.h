@@ -6,11 +6,13 @@
 #ifndef EMU_EXECUTOR_H
 #define EMU_EXECUTOR_H
 
+#include "emu/device/cluster.h"
 #include "emu/device/device.h"
 #include "emu/device/flights.h"
 
 enum {
     EMU_BARRIER_COUNT = 16,
+    EMU_CLUSTER_BARRIER = EMU_BARRIER_COUNT, // As a split's `barrier`.
     EMU_MAX_CALL_DEPTH = 1024,
     EMU_LAPS_BETWEEN_LOOKS = 1024, // At a loop that does not poll memory; see spin.c.
 };
@@ -57,9 +59,6 @@ typedef struct {
     EmuFingerprint fingerprint;
     EmuFingerprint milestone; // From the latest watch whose number is a power of two.
 } EmuLoopWatch;
-
-typedef struct EmuWarp EmuWarp;
-typedef struct EmuBlock EmuBlock;
 
 // A split, with everything at hand that its instructions need.
 struct EmuStep {
@@ -118,10 +117,12 @@ struct EmuBlock {
     uint32_t idle_barriers;
     EmuSite spin_site; // Not 0 if the block sleeps until memory changes.
 
+    EmuCluster *cluster; // NULL where `resident` has no leader.
     EmuFlights flights;
     EmuWarp *warps[EMU_MAX_WARPS];
     uint32_t busy_barriers; // A bit for each.
     EmuBarrier barriers[EMU_BARRIER_COUNT];
+    EmuMembership membership;
 };
 
 // Where scheduler.c stands. A round gives each resident block one turn.
@@ -143,10 +144,11 @@ struct EmuGrid {
     uint64_t turn_end; // The instruction count at which the running block gives way.
     uint64_t block_count, admitted_blocks; // Blocks that are skipped count as admitted.
     double block_weight;                   // Of the next one to start.
-    uint32_t block_threads, warp_count, shared_bytes;
+    uint32_t block_threads, warp_count, shared_bytes, cluster_blocks;
+    EmuCluster *latest_cluster;
     EMU_ARRAY(EmuWindow) windows; // The kernel's, with the size of the dynamic one.
     EMU_ARRAY(EmuBlock *) slots;  // Kept from launch to launch, with their memory.
-    uint32_t slot_count;          // Those used so far; a slot with no live warps is free.
+    uint32_t slot_count;          // Those used so far; one is free once its block has ended.
     EmuSite polling_site, rereading_site;
 
     uint64_t clock_readings;
@@ -219,6 +221,11 @@ static inline void emu_fill(const EmuStep *step, EmuOperand target, uint64_t val
 static inline const EmuInstruction *emu_split_instruction(const EmuSplit *split)
 {
     return &split->context->function->code[split->pc];
+}
+
+static inline bool emu_split_waits_for_cluster(const EmuSplit *split)
+{
+    return split->state == EMU_AT_BARRIER && split->barrier == EMU_CLUSTER_BARRIER;
 }
 
 static inline EmuSite emu_site_of(const EmuStep *step, const EmuInstruction *instruction)
@@ -318,6 +325,10 @@ void emu_barrier_wait(EmuStep *step, uint32_t number, uint32_t expected_warps);
 
 // Lanes have exited, so others may no longer need to wait.
 void emu_barriers_reconsider(EmuBlock *block, EmuWarp *warp);
+
+// cluster.c: both are control instructions.
+
+EmuPerform emu_op_cluster_arrive, emu_op_cluster_wait;
 
 // collectives.c: the first source is the member mask, and `immediate` is the mode.
 

@@ -1,4 +1,4 @@
-// Asynchronous work that a block has begun, and that has yet to land.
+// Asynchronous work on a block's shared memory that has yet to land.
 //
 // Such work lands as late as it may: when a thread awaits its group, or polls the mbarrier that it
 // reports to. So a program that forgets to wait reads old data every time. Its access to shared
@@ -27,6 +27,7 @@ typedef struct EmuFlight {
     EmuGroupKind group_kind;
     EmuContext *context;
     const EmuInstruction *instruction;
+    struct EmuResident *sender; // The block that began it, which may be a neighbour.
     uint32_t warp;
     uint32_t pieces; // A bit for each that has yet to land.
     bool is_bulk;    // Whether `owner` began all of them, rather than lane l piece l.

@@ -89,6 +89,7 @@ EmuGrid *emu_grid_start(EmuDevice *device, const EmuLaunch *launch)
     grid->admitted_blocks = grid->slot_count = grid->waited_hours = 0;
     grid->block_weight = 1;
     grid->sought_workspace = grid->waits_read_time = false;
+    grid->cluster_blocks = emu_cluster_blocks(launch);
     shape_blocks(grid, launch->block);
     lay_out_shared(grid, launch);
     if (launch->cooperative && !grid->workspace)
@@ -127,7 +128,8 @@ static void start_warp(EmuGrid *grid, EmuBlock *block, uint32_t index)
 static EmuBlock *free_slot(EmuGrid *grid)
 {
     uint32_t slot = 0;
-    while (slot < grid->slot_count && grid->slots.items[slot]->live_warps)
+    while (slot < grid->slot_count &&
+           (grid->slots.items[slot]->live_warps || grid->slots.items[slot]->cluster))
         slot++;
     grid->slot_count += slot == grid->slot_count;
     if (slot == grid->slots.count) {
@@ -154,7 +156,7 @@ EmuBlock *emu_block_start(EmuGrid *grid)
     const uint64_t index = grid->admitted_blocks++;
     EmuBlock *block = free_slot(grid);
     block->resident.launch = grid->launch;
-    block->resident.index = index;
+    block->resident.index = block->resident.ordinal = index;
     block->resident.weight = grid->block_weight;
     block->resident.tracers = grid->device->observers.tracing_all;
     block->resident.shared_bytes = grid->shared_bytes;
@@ -162,6 +164,8 @@ EmuBlock *emu_block_start(EmuGrid *grid)
     block->id[0] = index % size[0];
     block->id[1] = index / size[0] % size[1];
     block->id[2] = index / size[0] / size[1];
+    if (grid->cluster_blocks > 1 || grid->launch->kernel->info.uses_cluster)
+        emu_cluster_join(block);
     block->live_warps = emu_low_bits(UINT32_MAX, grid->warp_count);
     block->exited_threads = block->idle_barriers = block->spin_site = 0;
     emu_flights_drop(&block->flights);

@@ -6,6 +6,8 @@
 #include "emu/device/operation.h"
 #include "emu/ir/kernel.h"
 
+enum { EMU_MAX_CLUSTER_BLOCKS = 16 };
+
 typedef struct {
     EmuOperation operation;
     EmuKernel *kernel;
@@ -13,7 +15,19 @@ typedef struct {
     uint32_t dynamic_shared_bytes;
     bool cooperative;
     const uint8_t *parameters; // Laid out as EmuKernelInfo says.
+    uint32_t cluster[3];       // In blocks, each dividing the grid's; zeros if none was asked for.
 } EmuLaunch;
+
+static inline uint32_t emu_cluster_size(const EmuLaunch *launch, int axis)
+{
+    return launch->cluster[axis] ? launch->cluster[axis] : 1;
+}
+
+// How many blocks must run together.
+static inline uint32_t emu_cluster_blocks(const EmuLaunch *launch)
+{
+    return emu_cluster_size(launch, 0) * emu_cluster_size(launch, 1) * emu_cluster_size(launch, 2);
+}
 
 typedef struct EmuGrid EmuGrid;
 
@@ -50,15 +64,22 @@ uint32_t emu_most_block_threads(const EmuDevice *device, const EmuKernel *kernel
 int emu_blocks_per_sm(const EmuDevice *device, const EmuKernel *kernel, uint32_t threads,
                       uint32_t dynamic_shared_bytes);
 
+// How many its shared memory allows if it prefers that to have this part of the most that it can.
+int emu_blocks_in_carveout(const EmuDevice *device, const EmuKernel *kernel,
+                           uint32_t dynamic_shared_bytes, int percent);
+
 // The blocks and warps that a device keeps from launch to launch.
 struct EmuExecutor *emu_executor_new(void);
 void emu_executor_free(struct EmuExecutor *executor);
 
-// Words for a finding: "thread (3,1) of block 7", and the shared variable at an offset, "hit[12]".
-// PTX gives arrays no element type, so the caller says how wide an element is.
+// Words for a finding: "block 7", "thread (3,1) of block 7", and the shared variable that a site
+// touches at an offset, "hit[12]" or "tile[3][4]". PTX gives arrays no element type, so the caller
+// says how wide an element is.
+void emu_describe_block(const EmuLaunch *launch, uint64_t block, char *text, size_t capacity);
 void emu_describe_thread(const EmuLaunch *launch, uint64_t block, uint32_t thread, char *text,
                          size_t capacity);
-void emu_describe_shared_element(const EmuLaunch *launch, uint32_t offset, uint32_t element_bytes,
-                                 char *text, size_t capacity);
+void emu_describe_shared_element(const EmuDevice *device, const EmuLaunch *launch, uint32_t site,
+                                 uint32_t offset, uint32_t element_bytes, char *text,
+                                 size_t capacity);
 
 #endif

@@ -45,3 +45,21 @@ int emu_blocks_per_sm(const EmuDevice *device, const EmuKernel *kernel, uint32_t
         spec, (uint64_t)emu_kernel_shared_bytes(&kernel->info) + dynamic_shared_bytes);
     return (int)(shared_bytes ? smaller(blocks, spec->sm_shared_bytes / shared_bytes) : blocks);
 }
+
+// Shared memory comes in a few sizes, and gets the next that holds the wish and one block.
+int emu_blocks_in_carveout(const EmuDevice *device, const EmuKernel *kernel,
+                           uint32_t dynamic_shared_bytes, int percent)
+{
+    static const uint32_t sizes_kib[] = {8, 16, 32, 64, 100, 132, 164, 196, 228};
+    const EmuDeviceSpec *spec = device->spec;
+    const uint64_t each = shared_bytes_taken(
+        spec, (uint64_t)emu_kernel_shared_bytes(&kernel->info) + dynamic_shared_bytes);
+    const uint64_t least = spec->architecture >= 80 ? 0 : 32 << 10;
+    const uint64_t wish = (uint64_t)spec->sm_shared_bytes * percent / 100;
+    for (size_t i = 0; each && i < EMU_COUNT_OF(sizes_kib); i++) {
+        const uint64_t bytes = sizes_kib[i] << 10;
+        if (bytes >= least && bytes >= wish && bytes >= each)
+            return (int)(bytes / each);
+    }
+    return (int)spec->sm_blocks;
+}

@@ -13,6 +13,8 @@ struct EmuRegion {
     uint32_t start;   // Where it starts in `memory`, or in each lane's stack.
     EmuAllocation *allocation;
     const PtxVariable *variable; // If shared.
+    EmuResident *neighbour;      // If it is another block's.
+    bool is_beyond_cluster;      // It would be, if the cluster had that rank.
 };
 
 // The generic address at which one lane makes an access.
@@ -38,6 +40,21 @@ static inline EmuRegion emu_shared_region(const EmuStep *step, uint32_t address)
         .start = window->offset,
         .variable = window->variable,
     };
+}
+
+// cluster.c. The rank whose memory a shared address lies in; and the address of the same place in
+// another rank's, which mapa gives.
+uint32_t emu_cluster_rank_at(const EmuStep *step, uint32_t address);
+uint32_t emu_cluster_address(const EmuStep *step, const EmuInstruction *instruction,
+                             uint32_t address, uint32_t rank);
+
+// For an address past the windows of a block that is in a cluster.
+EmuRegion emu_neighbour_region(const EmuStep *step, uint32_t address);
+
+// The block whose memory a shared region is.
+static inline EmuBlock *emu_region_owner(const EmuStep *step, const EmuRegion *region)
+{
+    return region->neighbour ? (EmuBlock *)region->neighbour : step->block;
 }
 
 // An object in a frame that has returned has no bytes.
@@ -70,7 +87,10 @@ static inline EmuRegion emu_allocation_region(EmuAllocation *allocation)
 static inline EmuRegion emu_region_of(const EmuStep *step, uint64_t address)
 {
     if (emu_address_near(address, EMU_SHARED_BASE))
-        return emu_shared_region(step, address);
+        return (uint32_t)address >> EMU_WINDOW_BITS >= step->grid->windows.count &&
+                       step->block->cluster
+                   ? emu_neighbour_region(step, address)
+                   : emu_shared_region(step, address);
     if (address >> 60 == EMU_LOCAL_TAG)
         return emu_local_region(step, address);
     if (!emu_address_near(address, EMU_PARAMETER_BASE))
@@ -99,6 +119,11 @@ static inline bool emu_region_read_only(const EmuRegion *region)
 {
     return region->space == PTX_CONST || region->space == PTX_PARAM;
 }
+
+// Writes "[3][4]" for a byte of a shared array with several dimensions that a site touches, and
+// returns whether it could. Slow.
+bool emu_describe_indices(const EmuDevice *device, EmuSite site, const PtxVariable *variable,
+                          uint64_t offset, char *text, size_t capacity);
 
 // Words for a finding, such as "shared 'tile' (4096 bytes)". Slow.
 void emu_describe_region(const EmuDevice *device, const EmuRegion *region, char *text,

@@ -294,7 +294,7 @@ static void on_launch_begin(EmuObserver *self, const EmuLaunch *next)
         .may_skip = sampler->result && sampler->plan.sample_work && !next->cooperative &&
                     sampler->sample.launches > sampler->plan.whole_launches &&
                     is_only_launch_queued(self->device->queue, next),
-        .unit_blocks = 1,
+        .unit_blocks = emu_cluster_blocks(next),
         .work_before = work_of(sampler),
         .stored_from = SIZE_MAX,
     };

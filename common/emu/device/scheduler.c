@@ -21,10 +21,11 @@ void emu_schedule_start(EmuGrid *grid)
     const EmuDevice *device = grid->device;
     const EmuLaunch *launch = grid->launch;
     const uint64_t seed = device->options.schedule_seed;
+    const uint32_t room =
+        device->spec->sm_count * emu_blocks_per_sm(device, launch->kernel, grid->block_threads,
+                                                   launch->dynamic_shared_bytes);
     grid->schedule = (EmuSchedule){
-        .capacity =
-            device->spec->sm_count * emu_blocks_per_sm(device, launch->kernel, grid->block_threads,
-                                                       launch->dynamic_shared_bytes),
+        .capacity = room - room % grid->cluster_blocks,
         .random = seed ? (seed * 0x9E3779B97F4A7C15u + launch->operation) << 1 | 1 : 0,
     };
 }
@@ -82,7 +83,7 @@ static bool run_block(EmuGrid *grid, EmuBlock *block)
     return ran;
 }
 
-// Starts the next block if there is room, and under a seed a few more.
+// Starts the next block, or cluster, if there is room, and under a seed a few more.
 static void admit_blocks(EmuGrid *grid)
 {
     EmuSchedule *schedule = &grid->schedule;
@@ -98,7 +99,8 @@ static void admit_blocks(EmuGrid *grid)
                                   : is_last_but_one(block) ? PREEMPTIONS_TO_BE_OVERTAKEN
                                                            : 0;
         schedule->resident++;
-    } while ((schedule->random && schedule->resident < SEEDED_BLOCKS) ||
+    } while (schedule->resident % grid->cluster_blocks ||
+             (schedule->random && schedule->resident < SEEDED_BLOCKS) ||
              (is_sampling && emu_sampling_fills_device(grid)));
 }
 
@@ -134,6 +136,15 @@ static bool begin_round(EmuGrid *grid)
     return true;
 }
 
+static void end_block(EmuGrid *grid, EmuBlock *block)
+{
+    EMU_PUBLISH(grid->device, block_end, &block->resident);
+    grid->schedule.resident--;
+    block->cluster = NULL;
+    block->resident.leader = NULL;
+    block->resident.rank = 0;
+}
+
 static void take_turn(EmuGrid *grid)
 {
     EmuSchedule *schedule = &grid->schedule;
@@ -147,10 +158,12 @@ static void take_turn(EmuGrid *grid)
     EMU_PUBLISH(grid->device, turn_end, &block->resident, *clock - began);
     if (grid->device->sampler)
         emu_sampling_after_turn(block);
-    if (!block->live_warps) {
-        EMU_PUBLISH(grid->device, block_end, &block->resident);
-        schedule->resident--;
-    }
+    const EmuCluster *cluster = block->cluster;
+    if (!cluster && !block->live_warps)
+        end_block(grid, block);
+    for (uint32_t rank = 0; cluster && !cluster->live_threads && rank < grid->cluster_blocks;
+         rank++)
+        end_block(grid, cluster->blocks[rank]);
 }
 
 EmuGridState emu_grid_run(EmuGrid *grid, uint64_t instructions)

@@ -22,8 +22,9 @@ static const EmuDeviceSpec ampere_spec = {
 };
 
 static const EmuDeviceSpec hopper_spec = {
-    COMMON_LIMITS,   .architecture = 90,           .sm_threads = 2048,
-    .sm_blocks = 32, .sm_shared_bytes = 228 << 10, .block_shared_opt_in_bytes = 227 << 10,
+    COMMON_LIMITS,        .architecture = 90,           .sm_threads = 2048,
+    .sm_blocks = 32,      .sm_shared_bytes = 228 << 10, .block_shared_opt_in_bytes = 227 << 10,
+    .has_clusters = true,
 };
 
 const EmuDeviceSpec *emu_spec_for(int architecture)

@@ -14,7 +14,8 @@ typedef struct {
     uint8_t kind;         // EmuTexelKind
     uint8_t channels;     // 1, 2 or 4.
     uint8_t channel_bits; // 8, 16 or 32.
-    bool as_fraction;     // A whole number is read as a float between -1 or 0, and 1.
+    bool as_fraction : 1; // A whole number is read as a float between -1 or 0, and 1.
+    bool is_filtered : 1; // Set for a fetch that interpolates.
 } EmuTexelFormat;
 
 static inline uint32_t emu_texel_bytes(EmuTexelFormat format)

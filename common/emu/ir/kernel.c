@@ -25,11 +25,27 @@ static bool is_fence(const PtxInstruction *instruction)
     return ptx_publishes(instruction) || strstr(instruction->opcode, "mbarrier");
 }
 
+static bool uses_cluster(const PtxInstruction *instruction)
+{
+    return ptx_opcode_is(instruction, "mapa") || strstr(instruction->opcode, "barrier.cluster") ||
+           strstr(instruction->opcode, ".multicast");
+}
+
+static bool reads_by_async_proxy(const PtxInstruction *instruction)
+{
+    const char *opcode = instruction->opcode;
+    return ptx_opcode_is(instruction, "wgmma") ||
+           (strstr(opcode, ".bulk") && strstr(opcode, ".shared::cta") &&
+            !strstr(opcode, ".shared::cta.global"));
+}
+
 static void scan_instruction(CallGraph *graph, const PtxInstruction *instruction)
 {
     EmuKernel *kernel = graph->kernel;
     const PtxModule *ptx = kernel->module->ptx;
-    kernel->info.has_fences |= is_fence(instruction);
+    kernel->info.uses_cluster |= uses_cluster(instruction);
+    kernel->info.reads_by_async_proxy |= reads_by_async_proxy(instruction);
+    kernel->info.has_fences |= is_fence(instruction) || kernel->info.uses_cluster;
     for (uint32_t i = 0; i < instruction->operand_count; i++) {
         const PtxOperand operand = instruction->operands[i];
         if (operand.kind == PTX_FUNCTION) {
@@ -73,9 +89,16 @@ static void lay_out_shared(EmuKernel *kernel)
         kernel->windows[i].offset = end;
         kernel->windows[i].bytes = variable->bytes;
         end += emu_round_up(variable->bytes, 16);
-        *packed_end = emu_round_up(*packed_end, variable->alignment) + variable->bytes;
+        if (!variable->reserved)
+            *packed_end = emu_round_up(*packed_end, variable->alignment) + variable->bytes;
     }
     kernel->windows[EMU_DYNAMIC_WINDOW].offset = end;
+
+    // ptxas pads for the file's dynamic arrays, whether or not this kernel uses one.
+    const PtxModule *ptx = kernel->module->ptx;
+    for (uint32_t i = 0; i < ptx->variables.count; i++)
+        if (ptx->variables.items[i].space == PTX_SHARED && ptx->variables.items[i].external)
+            *packed_end = emu_round_up(*packed_end, 16);
 }
 
 static void lay_out_parameters(EmuKernel *kernel)
@@ -114,6 +137,9 @@ EmuKernel *emu_module_kernel(EmuModule *module, const char *name)
     kernel->info.name = emu_plain_name(ptx->name);
     kernel->info.max_block_threads = ptx->max_threads ? ptx->max_threads : EMU_MAX_BLOCK_THREADS;
     kernel->info.ptx_version = module->ptx->target;
+    kernel->info.needs_cluster = ptx->needs_cluster;
+    kernel->info.most_cluster_blocks = ptx->most_cluster_blocks;
+    memcpy(kernel->info.cluster, ptx->cluster, sizeof ptx->cluster);
     lay_out_parameters(kernel);
     scan_kernel(kernel, number - 1);
     lay_out_shared(kernel);

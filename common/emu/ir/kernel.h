@@ -27,6 +27,11 @@ typedef struct {
     uint32_t max_block_threads; // From __launch_bounds__, or EMU_MAX_BLOCK_THREADS.
     int ptx_version;            // 75 for compute_75.
     bool has_fences;            // It can reach a fence, a release or a barrier with a thread count.
+    bool uses_cluster;          // It can reach the cluster's barrier, or another block's memory.
+    bool reads_by_async_proxy;  // It can reach a wgmma, or a bulk copy out of shared memory.
+    bool needs_cluster;         // It has __cluster_dims__, with or without a size.
+    uint32_t cluster[3];        // That size, or zeros.
+    uint32_t most_cluster_blocks; // From __launch_bounds__, or 0.
     EmuResources resources;
 } EmuKernelInfo;
 

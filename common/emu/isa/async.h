@@ -15,12 +15,13 @@ static inline uint32_t emu_swizzled(uint32_t address, uint32_t line_bytes)
 
 // landing.c
 
-// A flight that the step's instruction begins, in its lanes' present groups.
-EmuFlight *emu_flight_new(EmuStep *step, const EmuInstruction *instruction, EmuFlightKind kind,
-                          EmuGroupKind group_kind);
+// A flight on a block's memory that the step's instruction begins, in its lanes' present groups.
+// One on a neighbour's is in none.
+EmuFlight *emu_flight_new(EmuStep *step, EmuBlock *target, const EmuInstruction *instruction,
+                          EmuFlightKind kind, EmuGroupKind group_kind);
 
 // Publishes the access of a flight that has its pieces, and that it has begun.
-void emu_flight_begin(EmuStep *step, EmuFlight *flight);
+void emu_flight_begin(EmuStep *step, EmuBlock *target, EmuFlight *flight);
 
 // `immediate` is an EmuGroupKind. A wait's source is how many groups may stay in flight.
 EmuPerform emu_op_commit_group, emu_op_wait_group;
@@ -32,13 +33,18 @@ EmuPerform emu_op_await_barrier;
 // A load whose read stays open until its matrix group is awaited; and the start of the product.
 EmuPerform emu_op_async_load, emu_op_matrix_begin;
 
-// copies.c: the sources are the target and the source, and then as follows.
+EmuPerform emu_op_async_fence; // `immediate` is an EmuAsyncFence.
 
-EmuPerform emu_op_copy_async;    // How many bytes to read; `immediate` is how many to write.
-EmuPerform emu_op_copy_bulk;     // The size, and the mbarrier if the target is shared.
-EmuPerform emu_op_copies_arrive; // Only the mbarrier, at which the thread's copies will arrive.
+// copies.c and bulk_copies.c: the sources are the target and the source, and then as follows.
 
-// The sources are the shared address, the tensor map and the mbarrier, which a store lacks.
+EmuPerform emu_op_copy_async; // How many bytes to read; `immediate` is how many to write.
+EmuPerform emu_op_copy_bulk;  // The size, the mbarrier if the target is shared, and any ranks.
+
+// The only source is an mbarrier. It will be told of `immediate` bytes or, if that is 0, that the
+// thread's copies have arrived.
+EmuPerform emu_op_copies_arrive;
+
+// The sources are the shared address, the tensor map, none, and the rest as for a bulk copy.
 // `immediate` coordinates are in the rows past the frame.
 EmuPerform emu_op_copy_tensor;
 

@@ -59,6 +59,8 @@ void emu_op_exit(EmuStep *step, const EmuInstruction *instruction EMU_UNUSED, ui
     else
         step->block->live_warps &= ~(1u << warp->index);
     emu_barriers_reconsider(step->block, warp);
+    if (step->block->cluster)
+        emu_cluster_leave(step->block, warp, lanes);
 }
 
 void emu_op_trap(EmuStep *step, const EmuInstruction *instruction, uint32_t lanes)

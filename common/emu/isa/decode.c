@@ -8,7 +8,7 @@ static const EmuOpcode *opcode_named(EmuText name, const EmuOpcode **table)
 {
     static const EmuOpcode *const tables[] = {
         emu_move_opcodes,   emu_memory_opcodes, emu_arithmetic_opcodes, emu_control_opcodes,
-        emu_matrix_opcodes, emu_async_opcodes,  emu_texture_opcodes};
+        emu_matrix_opcodes, emu_async_opcodes,  emu_texture_opcodes,    emu_cluster_opcodes};
     for (size_t i = 0; i < EMU_COUNT_OF(tables); i++)
         for (const EmuOpcode *opcode = *table = tables[i]; opcode->name; opcode++)
             if (emu_text_is(name, opcode->name))

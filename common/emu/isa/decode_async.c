@@ -27,7 +27,7 @@ static EmuInstruction *emit_copy(EmuDecoder *decoder, EmuPerform *perform,
                                  const EmuOperand *sources)
 {
     EmuInstruction *copy = emu_emit_guarded(decoder, EMU_OP_PERFORM, perform);
-    memcpy(copy->sources, sources, 4 * sizeof *sources);
+    memcpy(copy->sources, sources, sizeof copy->sources);
     return copy;
 }
 
@@ -36,8 +36,8 @@ static void decode_small_copy(EmuDecoder *decoder)
 {
     const uint32_t operands = decoder->ptx->operand_count - emu_take(decoder, "L2::cache_hint");
     const uint64_t bytes = emu_operand(decoder, 2).value;
-    EmuOperand sources[4] = {emu_source(decoder, 0, EMU_U32), emu_source(decoder, 1, EMU_U64),
-                             emu_word(decoder, bytes)};
+    EmuOperand sources[EMU_MAX_SOURCES] = {
+        emu_source(decoder, 0, EMU_U32), emu_source(decoder, 1, EMU_U64), emu_word(decoder, bytes)};
     if (operands > 3) {
         const PtxOperand limit = emu_operand(decoder, 3);
         if (limit.kind == PTX_REGISTER && emu_target(decoder, limit).width == EMU_BANK_PREDICATE)
@@ -58,7 +58,7 @@ static void decode_small_copy(EmuDecoder *decoder)
 static void decode_arrival(EmuDecoder *decoder)
 {
     const PtxType type = emu_take_space(decoder) == PTX_SHARED ? EMU_U32 : EMU_U64;
-    const EmuOperand sources[4] = {emu_source(decoder, 0, type)};
+    const EmuOperand sources[EMU_MAX_SOURCES] = {emu_source(decoder, 0, type)};
     decoder->failed |= !emu_take(decoder, "arrive");
     if (!emu_take(decoder, "noinc"))
         emu_emit_mbarrier_update(decoder, sources[0], EMU_RELAXED, emu_word(decoder, UINT32_MAX),
@@ -66,7 +66,16 @@ static void decode_arrival(EmuDecoder *decoder)
     emit_copy(decoder, emu_op_copies_arrive, sources);
 }
 
-// [shared], [map, {coordinates}], [mbarrier];  or to store, [map, {coordinates}], [shared]
+// The mask of the ranks that a multicast goes to; absent for any other copy.
+static EmuOperand take_ranks(EmuDecoder *decoder, uint32_t position)
+{
+    return emu_take(decoder, "multicast::cluster")
+               ? emu_source(decoder, position, (PtxType){PTX_UNSIGNED, 16})
+               : EMU_NO_OPERAND;
+}
+
+// [shared], [map, {coordinates}], [mbarrier] {, ranks};  or to store, [map, {coordinates}],
+// [shared]
 static void decode_tensor_copy(EmuDecoder *decoder, bool loads)
 {
     const uint32_t rank = 1 + emu_take_one(decoder, "1d 2d 3d 4d 5d");
@@ -76,28 +85,31 @@ static void decode_tensor_copy(EmuDecoder *decoder, bool loads)
     if (decoder->failed)
         return;
     emu_move_to_rows(decoder, emu_item(tensor, 1), 0);
-    const EmuOperand sources[4] = {emu_source(decoder, !loads, EMU_U32),
-                                   emu_value(decoder, emu_item(tensor, 0), EMU_U64),
-                                   loads ? emu_source(decoder, 2, EMU_U32) : EMU_NO_OPERAND};
+    const EmuOperand sources[EMU_MAX_SOURCES] = {
+        emu_source(decoder, !loads, EMU_U32), emu_value(decoder, emu_item(tensor, 0), EMU_U64),
+        EMU_NO_OPERAND, loads ? emu_source(decoder, 2, EMU_U32) : EMU_NO_OPERAND,
+        take_ranks(decoder, 3)};
     emit_copy(decoder, emu_op_copy_tensor, sources)->immediate = rank;
 }
 
-// [target], [source], size {, [mbarrier]}
+// [target], [source], size {, [mbarrier] {, ranks}}
 static void decode_bulk_copy(EmuDecoder *decoder)
 {
     const bool loads = emu_take(decoder, "mbarrier::complete_tx::bytes");
     emu_take(decoder, "L2::cache_hint");
+    const bool from_global = emu_take(decoder, "global") && loads;
+    if (loads && !from_global)
+        decoder->failed |= !emu_take(decoder, "shared::cta");
     decoder->failed |= (!loads && !emu_take(decoder, "bulk_group")) ||
-                       !emu_take(decoder, "global") ||
                        emu_take_one(decoder, "shared::cta shared::cluster") < 0;
     if (emu_take(decoder, "tensor")) {
         decode_tensor_copy(decoder, loads);
         return;
     }
-    const EmuOperand sources[4] = {emu_source(decoder, 0, loads ? EMU_U32 : EMU_U64),
-                                   emu_source(decoder, 1, loads ? EMU_U64 : EMU_U32),
-                                   emu_source(decoder, 2, EMU_U32),
-                                   loads ? emu_source(decoder, 3, EMU_U32) : EMU_NO_OPERAND};
+    const EmuOperand sources[EMU_MAX_SOURCES] = {
+        emu_source(decoder, 0, loads ? EMU_U32 : EMU_U64),
+        emu_source(decoder, 1, from_global ? EMU_U64 : EMU_U32), emu_source(decoder, 2, EMU_U32),
+        loads ? emu_source(decoder, 3, EMU_U32) : EMU_NO_OPERAND, take_ranks(decoder, 4)};
     emit_copy(decoder, emu_op_copy_bulk, sources);
 }
 

@@ -108,6 +108,10 @@ static void decode_barrier(EmuDecoder *decoder, const EmuOpcode *opcode)
         emit_collective(decoder, NULL, 0, EMU_U32);
         return;
     }
+    if (emu_take(decoder, "cluster")) {
+        emu_decode_cluster_barrier(decoder);
+        return;
+    }
     uint64_t flags = emu_take(decoder, "aligned") ? EMU_BARRIER_ALIGNED : opcode->variant;
     const int action = emu_take_one(decoder, "sync arrive popc and or");
     const uint32_t reduces = emu_take(decoder, "red");

@@ -1,6 +1,6 @@
 // Decodes loads, stores, atomics and fences. A call's parameters live in registers, so loads and
 // stores of those become moves.
-#include "emu/isa/decoder.h"
+#include "emu/isa/async.h"
 #include "emu/ptx/polls.h"
 #include "emu/ptx/updates.h"
 
@@ -161,6 +161,21 @@ static void decode_st(EmuDecoder *decoder, const EmuOpcode *opcode EMU_UNUSED)
     store->may_be_data = store->order == EMU_VOLATILE;
     store->updates = ptx_is_volatile_update(decoder->block_start, decoder->ptx);
     memcpy(store->sources + 1, values, count * sizeof *values);
+    if (emu_take(decoder, "async"))
+        emu_decode_completion(decoder, count * decoder->type.bits / 8);
+}
+
+// Each element of a vector is an atomic of its own. The first has just been emitted.
+static void add_later_elements(EmuDecoder *decoder, const EmuOperand *values, PtxOperand results,
+                               uint32_t count)
+{
+    for (uint32_t i = 1; i < count; i++) {
+        EmuInstruction next = *emu_last(decoder);
+        next.immediate += decoder->type.bits / 8;
+        next.sources[1] = values[i];
+        next.targets[0] = emu_target(decoder, emu_item(results, i));
+        *emu_emit(decoder, EMU_OP_PERFORM) = next;
+    }
 }
 
 // atom, and red, which has no result; `variant` is the position of the address.
@@ -176,7 +191,12 @@ static void decode_atomic(EmuDecoder *decoder, const EmuOpcode *opcode)
         return;
     }
     const uint32_t first = opcode->variant;
-    const EmuOperand b = emu_source(decoder, first + 1, decoder->type);
+    PtxOperand elements[EMU_MAX_TARGETS];
+    EmuOperand values[EMU_MAX_TARGETS] = {0};
+    const uint32_t count = take_elements(decoder, emu_operand(decoder, first + 1), elements);
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = emu_value(decoder, elements[i], decoder->type);
+    const PtxOperand results = first ? emu_operand(decoder, 0) : (PtxOperand){0};
     const EmuOperand c = operations[operation] == emu_atomic_cas
                              ? emu_source(decoder, first + 2, decoder->type)
                              : EMU_NO_OPERAND;
@@ -184,21 +204,29 @@ static void decode_atomic(EmuDecoder *decoder, const EmuOpcode *opcode)
     EmuInstruction *atomic =
         emit_access(decoder, emu_op_atomic, space, emu_operand(decoder, first));
     atomic->lane_compute = operations[operation];
-    atomic->sources[1] = b;
+    atomic->sources[1] = values[0];
     atomic->sources[2] = c;
     atomic->flush = !emu_take(decoder, "noftz") && decoder->type.bits == 32 && space != PTX_SHARED;
-    if (first)
-        atomic->targets[0] = emu_target(decoder, emu_operand(decoder, 0));
+    atomic->targets[0] = emu_target(decoder, emu_item(results, 0));
+    add_later_elements(decoder, values, results, count);
+    if (emu_take(decoder, "async"))
+        emu_decode_completion(decoder, decoder->type.bits / 8);
 }
 
 static void decode_fence(EmuDecoder *decoder, const EmuOpcode *opcode EMU_UNUSED)
 {
-    // These order what is done here in order anyway.
-    if (emu_take_one(decoder, "proxy mbarrier_init") >= 0) {
+    // These order what is done here in order anyway, so they matter only to the checks.
+    if (emu_take(decoder, "proxy")) {
+        const bool is_async =
+            emu_take_one(decoder, "async async::generic") >= 0 && !emu_take(decoder, "global");
         decoder->modifier_count = 0;
-        emu_emit_guarded(decoder, EMU_OP_PERFORM, emu_op_nothing);
+        emu_emit_guarded(decoder, EMU_OP_PERFORM, is_async ? emu_op_async_fence : emu_op_nothing)
+            ->immediate = EMU_PROXY_FENCE;
         return;
     }
+    // Those that are restricted to some accesses are taken to order all.
+    emu_take_one(decoder,
+                 "mbarrier_init sync_restrict::shared::cta sync_restrict::shared::cluster");
     emu_take_one(decoder, "sc acq_rel acquire release");
     emu_take(decoder, "gl");
     emu_emit_guarded(decoder, EMU_OP_PERFORM, emu_op_fence)->scope = take_scope(decoder);

@@ -212,7 +212,8 @@ static void decode_isspacep(EmuDecoder *decoder, const EmuOpcode *opcode EMU_UNU
     // Global, local and shared addresses lie in that order; each test is for a range.
     const uint64_t starts[] = {0, (uint64_t)EMU_LOCAL_TAG << 60, EMU_SHARED_BASE >> 56 << 56,
                                EMU_PARAMETER_BASE >> 56 << 56};
-    const int space = emu_take_one(decoder, "shared::cta shared::cluster") >= 0
+    const bool in_cluster = emu_take(decoder, "shared::cluster");
+    const int space = in_cluster || emu_take(decoder, "shared::cta")
                           ? 2
                           : emu_take_one(decoder, "global local shared");
     if (space < 0) {
@@ -222,7 +223,12 @@ static void decode_isspacep(EmuDecoder *decoder, const EmuOpcode *opcode EMU_UNU
     const EmuOperand offset =
         emu_binary(decoder, &emu_op_sub, EMU_U64, emu_source(decoder, 1, EMU_U64),
                    emu_constant(decoder, EMU_BANK_WIDE, starts[space]));
-    const EmuOperand size = emu_constant(decoder, EMU_BANK_WIDE, starts[space + 1] - starts[space]);
+    // The other blocks' shared memory follows the block's own.
+    const uint64_t end =
+        space == 2 && !in_cluster
+            ? EMU_SHARED_BASE + ((uint64_t)decoder->module->window_count << EMU_WINDOW_BITS)
+            : starts[space + 1];
+    const EmuOperand size = emu_constant(decoder, EMU_BANK_WIDE, end - starts[space]);
     emu_result(
         decoder,
         emu_compute(decoder, emu_op_less.u64, EMU_BANK_PREDICATE, offset, size, EMU_NO_OPERAND),

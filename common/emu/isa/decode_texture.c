@@ -7,13 +7,14 @@ enum { CHANNELS = 4, LARGEST_TEXEL_BYTES = 16 };
 
 typedef struct {
     EmuOperand address, bytes, weight, format;
+    EmuOperand channels[CHANNELS];
 } Texel;
 
 static Texel locate(EmuDecoder *decoder, const EmuOperand *sources, uint32_t corner)
 {
     const Texel texel = {
         emu_temporary(decoder, EMU_BANK_WIDE), emu_temporary(decoder, EMU_BANK_WORD),
-        emu_temporary(decoder, EMU_BANK_WORD), emu_temporary(decoder, EMU_BANK_WORD)};
+        emu_temporary(decoder, EMU_BANK_WORD), .format = emu_temporary(decoder, EMU_BANK_WORD)};
     EmuInstruction *instruction = emu_emit(decoder, EMU_OP_PERFORM);
     instruction->perform = emu_op_locate_texel;
     instruction->immediate = corner;
@@ -45,18 +46,33 @@ static void load_words(EmuDecoder *decoder, Texel texel, EmuOperand *words)
     }
 }
 
-static void add_texel(EmuDecoder *decoder, Texel texel, EmuOperand *sums)
+static void read_channels(EmuDecoder *decoder, Texel *texel)
 {
     EmuOperand words[CHANNELS];
-    load_words(decoder, texel, words);
+    load_words(decoder, *texel, words);
     for (int i = 0; i < CHANNELS; i++) {
-        const EmuOperand channel = emu_by_lane(decoder, emu_lane_texel_channel, EMU_BANK_WORD,
-                                               texel.format, words[0], words[i / 2]);
+        texel->channels[i] = emu_by_lane(decoder, emu_lane_texel_channel, EMU_BANK_WORD,
+                                         texel->format, words[0], words[i / 2]);
         emu_last(decoder)->sources[3] = words[i];
         emu_last(decoder)->immediate = i;
-        sums[i] = emu_by_lane(decoder, emu_lane_texel_blend, EMU_BANK_WORD, sums[i], channel,
-                              texel.weight);
     }
+}
+
+static EmuOperand filtered(EmuDecoder *decoder, const Texel *texels, uint32_t count, int channel)
+{
+    EmuOperand step = emu_word(decoder, 0), sum = emu_constant(decoder, EMU_BANK_WIDE, 0);
+    for (const Texel *texel = texels; texel < texels + count; texel++) {
+        step = emu_by_lane(decoder, emu_lane_texel_step, EMU_BANK_WORD, step,
+                           texel->channels[channel], texel->weight);
+        emu_last(decoder)->sources[3] = texel->format;
+    }
+    for (const Texel *texel = texels; texel < texels + count; texel++) {
+        sum = emu_by_lane(decoder, emu_lane_texel_blend, EMU_BANK_WIDE, sum,
+                          texel->channels[channel], texel->weight);
+        emu_last(decoder)->sources[3] = step;
+    }
+    return emu_by_lane(decoder, emu_lane_texel_result, EMU_BANK_WORD, sum, texels->format,
+                       texels->channels[channel]);
 }
 
 // tex.2d.v4.f32.f32 {r, g, b, a}, [handle, {x, y}]
@@ -71,17 +87,20 @@ static void decode_tex(EmuDecoder *decoder, const EmuOpcode *opcode EMU_UNUSED)
         decoder->failed = true;
         return;
     }
-    EmuOperand sources[3] = {emu_value(decoder, place.items[0], EMU_U64)}, sums[CHANNELS];
+    EmuOperand sources[3] = {emu_value(decoder, place.items[0], EMU_U64)};
     for (uint32_t axis = 0; axis < axes; axis++)
         sources[1 + axis] = emu_value(decoder, place.items[1].items[axis], decoder->source_type);
-    for (int i = 0; i < CHANNELS; i++)
-        sums[i] = emu_word(decoder, 0);
     const bool may_interpolate =
         decoder->type.kind == PTX_FLOAT && decoder->source_type.kind == PTX_FLOAT;
-    for (uint32_t corner = 0; corner < (may_interpolate ? 1u << axes : 1); corner++)
-        add_texel(decoder, locate(decoder, sources, corner), sums);
+    const uint32_t count = may_interpolate ? 1u << axes : 1;
+    Texel texels[4];
+    for (uint32_t corner = 0; corner < count; corner++) {
+        texels[corner] = locate(decoder, sources, corner);
+        read_channels(decoder, &texels[corner]);
+    }
     for (int i = 0; i < CHANNELS; i++)
-        emu_assign(decoder, emu_target(decoder, results.items[i]), sums[i]);
+        emu_assign(decoder, emu_target(decoder, results.items[i]),
+                   may_interpolate ? filtered(decoder, texels, count, i) : texels->channels[i]);
 }
 
 const EmuOpcode emu_texture_opcodes[] = {{"tex", .decode = decode_tex}, {0}};

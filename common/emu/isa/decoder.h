@@ -57,12 +57,20 @@ typedef struct EmuOpcode {
 
 // Each table ends with an entry that has no name.
 extern const EmuOpcode emu_arithmetic_opcodes[], emu_move_opcodes[], emu_memory_opcodes[],
-    emu_control_opcodes[], emu_matrix_opcodes[], emu_async_opcodes[], emu_texture_opcodes[];
+    emu_control_opcodes[], emu_matrix_opcodes[], emu_async_opcodes[], emu_texture_opcodes[],
+    emu_cluster_opcodes[];
 
 // Opcodes with a file of their own.
 void emu_decode_cvt(EmuDecoder *decoder, const EmuOpcode *opcode);
 void emu_decode_wgmma(EmuDecoder *decoder, const EmuOpcode *opcode);
 void emu_decode_mbarrier(EmuDecoder *decoder, const EmuOpcode *opcode);
+
+// decode_cluster.c
+
+void emu_decode_cluster_barrier(EmuDecoder *decoder);
+
+// The end of st.async or red.async: so many bytes will be reported to the last operand's mbarrier.
+void emu_decode_completion(EmuDecoder *decoder, uint32_t bytes);
 
 // decode_operands.c
 

@@ -2,11 +2,12 @@
 #include "emu/isa/access.h"
 #include "emu/isa/async.h"
 
-EmuFlight *emu_flight_new(EmuStep *step, const EmuInstruction *instruction, EmuFlightKind kind,
-                          EmuGroupKind group_kind)
+EmuFlight *emu_flight_new(EmuStep *step, EmuBlock *target, const EmuInstruction *instruction,
+                          EmuFlightKind kind, EmuGroupKind group_kind)
 {
-    EmuFlights *flights = &step->block->flights;
+    EmuFlights *flights = &target->flights;
     EmuFlight *flight = emu_flights_add(flights);
+    flight->sender = &step->block->resident;
     flight->kind = kind;
     flight->group_kind = group_kind;
     flight->context = step->context;
@@ -21,28 +22,30 @@ EmuFlight *emu_flight_new(EmuStep *step, const EmuInstruction *instruction, EmuF
 }
 
 // An access by the flight's thread, whichever thread brings it about.
-static EmuAccess access_of(const EmuStep *step, const EmuFlight *flight, EmuAccessRole role)
+static EmuAccess access_of(const EmuStep *step, EmuBlock *target, const EmuFlight *flight,
+                           EmuAccessRole role)
 {
     const uint32_t pc = flight->instruction - flight->context->function->code;
     return (EmuAccess){
-        .group = {&step->block->resident, emu_site_at(flight->context, pc), flight->warp, 0},
+        .group = {flight->sender, emu_site_at(flight->context, pc), flight->warp, 0},
         .kind = flight->kind == EMU_FLIGHT_WRITES ? EMU_STORE : EMU_LOAD,
         .scope = EMU_SCOPE_DEVICE,
         .role = role,
         .bytes = flight->bytes,
         .element_bytes = sizeof(uint32_t),
         .offsets = flight->offsets,
-        .memory = step->block->shared,
+        .neighbour = flight->sender == &target->resident ? NULL : &target->resident,
+        .memory = target->shared,
         .values = {flight->words[0], flight->words[1], flight->words[2], flight->words[3]},
         .step = step,
         .instruction = flight->instruction,
     };
 }
 
-static void publish(const EmuStep *step, const EmuFlight *flight, uint32_t pieces,
+static void publish(const EmuStep *step, EmuBlock *target, const EmuFlight *flight, uint32_t pieces,
                     EmuAccessRole role)
 {
-    EmuAccess access = access_of(step, flight, role);
+    EmuAccess access = access_of(step, target, flight, role);
     if (!flight->is_bulk) {
         access.group.lanes = pieces;
         emu_find_pattern(&access);
@@ -64,19 +67,19 @@ static void publish(const EmuStep *step, const EmuFlight *flight, uint32_t piece
     }
 }
 
-void emu_flight_begin(EmuStep *step, EmuFlight *flight)
+void emu_flight_begin(EmuStep *step, EmuBlock *target, EmuFlight *flight)
 {
     if (!flight->pieces)
         return;
-    publish(step, flight, flight->pieces, EMU_ASYNC_BEGIN);
-    EMU_PUBLISH(step->device, flight_begin, &step->block->resident, flight);
+    publish(step, target, flight, flight->pieces, EMU_ASYNC_BEGIN);
+    EMU_PUBLISH(step->device, flight_begin, &target->resident, flight);
 }
 
 // The update releases all that the flight's thread has done, its landed copies included.
 static void report(const EmuStep *step, const EmuFlight *flight, uint32_t pieces)
 {
     uint8_t *word = step->block->shared + flight->barrier;
-    EmuAccess access = access_of(step, flight, EMU_ASYNC_END);
+    EmuAccess access = access_of(step, step->block, flight, EMU_ASYNC_END);
     access.group.lanes = pieces;
     access.kind = EMU_ATOMIC;
     access.order = EMU_RELEASE;
@@ -102,7 +105,7 @@ static void land(const EmuStep *step, EmuFlight *flight, uint32_t pieces)
         return;
     }
     EMU_PUBLISH(step->device, flight_end, &step->block->resident, flight, pieces);
-    publish(step, flight, pieces, EMU_ASYNC_END);
+    publish(step, step->block, flight, pieces, EMU_ASYNC_END);
     EMU_EACH_BIT(piece, flight->kind == EMU_FLIGHT_WRITES ? pieces : 0)
     {
         for (uint32_t i = 0; 4 * i < flight->bytes; i++)
@@ -168,7 +171,7 @@ void emu_op_await_barrier(EmuStep *step, const EmuInstruction *instruction, uint
     {
         const uint64_t address = emu_lane_address(step, instruction, lane);
         const EmuRegion region = emu_region_of(step, address);
-        if (address != latest && region.space == PTX_SHARED &&
+        if (address != latest && region.space == PTX_SHARED && !region.neighbour &&
             emu_region_holds(&region, address, 8))
             await_barrier(step, emu_region_offset(&region, address, lane),
                           emu_read(step, instruction->sources[1], lane) & 1);
@@ -178,7 +181,8 @@ void emu_op_await_barrier(EmuStep *step, const EmuInstruction *instruction, uint
 
 void emu_op_async_load(EmuStep *step, const EmuInstruction *instruction, uint32_t lanes)
 {
-    EmuFlight *flight = emu_flight_new(step, instruction, EMU_FLIGHT_READS, EMU_MATRIX_GROUPS);
+    EmuFlight *flight =
+        emu_flight_new(step, step->block, instruction, EMU_FLIGHT_READS, EMU_MATRIX_GROUPS);
     flight->bytes = instruction->elements * sizeof(uint32_t);
     EMU_EACH_BIT(lane, lanes)
     {
@@ -189,6 +193,11 @@ void emu_op_async_load(EmuStep *step, const EmuInstruction *instruction, uint32_
     }
     emu_op_load(step, instruction, lanes);
     EMU_PUBLISH(step->device, flight_begin, &step->block->resident, flight);
+}
+
+void emu_op_async_fence(EmuStep *step, const EmuInstruction *instruction, uint32_t lanes EMU_UNUSED)
+{
+    EMU_PUBLISH(step->device, async_fence, step, (EmuAsyncFence)instruction->immediate);
 }
 
 void emu_op_matrix_begin(EmuStep *step, const EmuInstruction *instruction EMU_UNUSED,

@@ -39,6 +39,17 @@ EMU_INLINE bool locate_all(const EmuAccess *access, const EmuRegion *region, uin
                                        : locate_wides(access, region, bases, pending, offsets);
 }
 
+// libcu++ makes an atomic of one or two bytes from one of the aligned word around them. Every piece
+// of memory has room for that.
+static bool is_word_around_last_bytes(const EmuAccess *access, const EmuRegion *region,
+                                      uint64_t address)
+{
+    if (access->order == EMU_PLAIN || access->bytes != 4 || !emu_region_holds(region, address, 1))
+        return false;
+    const char *file = emu_site_innermost(&access->step->device->sites, access->group.site).file;
+    return file && strstr(file, "/cuda/std/") && emu_is_toolkit_file(file);
+}
+
 // Fills in the offsets, and returns those `pending` lanes whose accesses to the region are valid.
 EMU_INLINE uint32_t locate(const EmuAccess *access, const EmuRegion *region, uint32_t pending,
                            uint32_t *offsets)
@@ -50,7 +61,9 @@ EMU_INLINE uint32_t locate(const EmuAccess *access, const EmuRegion *region, uin
         EMU_EACH_BIT(lane, pending)
         {
             const uint64_t address = emu_lane_address(access->step, access->instruction, lane);
-            if (!emu_region_holds(region, address, access->bytes) || address & (access->bytes - 1))
+            const bool is_inside = emu_region_holds(region, address, access->bytes) ||
+                                   is_word_around_last_bytes(access, region, address);
+            if (!is_inside || address & (access->bytes - 1))
                 valid &= ~(1u << lane);
         }
     }
@@ -63,7 +76,7 @@ EMU_INLINE uint32_t locate(const EmuAccess *access, const EmuRegion *region, uin
 EMU_INLINE const EmuMuted *muted_for(const EmuStep *step, const EmuRegion *region)
 {
     return region->allocation            ? &region->allocation->muted
-           : region->space == PTX_SHARED ? &step->block->resident.shared_muted
+           : region->space == PTX_SHARED ? &emu_region_owner(step, region)->resident.shared_muted
                                          : &step->warp->local_muted;
 }
 
@@ -260,7 +273,10 @@ EMU_INLINE void access_memory(EmuStep *step, const EmuInstruction *instruction, 
             lanes &= lanes - 1;
             continue;
         }
+        if (region.neighbour)
+            emu_require_cluster_form(step, instruction, first);
         access.allocation = region.allocation;
+        access.neighbour = region.neighbour;
         access.memory = region.memory;
         emu_find_pattern(&access);
         announce(step, &access, &region);

@@ -86,6 +86,11 @@ EmuLaneCompute emu_atomic_and, emu_atomic_or, emu_atomic_xor, emu_atomic_exch, e
 
 EmuPerform emu_op_load, emu_op_store, emu_op_atomic, emu_op_fence;
 
+// decode_cluster.c: stops the program unless the instruction may touch another block's memory.
+
+void emu_require_cluster_form(const EmuStep *step, const EmuInstruction *instruction,
+                              uint32_t lane);
+
 // ops_matrix.c: see matrix.h.
 
 EmuPerform emu_op_matrix;

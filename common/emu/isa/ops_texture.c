@@ -1,4 +1,5 @@
-// Addressing and filtering, as "Texture Fetching" in the CUDA programming guide gives them.
+// Addressing and filtering, as "Texture Fetching" in the CUDA programming guide gives them, and
+// with an H100's roundings.
 #include <math.h>
 
 #include "emu/device/diagnostic.h"
@@ -35,26 +36,34 @@ static int64_t addressed(int64_t index, int64_t size, EmuAddressMode mode)
 
 typedef struct {
     int64_t index;
-    float weight;
+    uint32_t share; // Of the further texel along this axis, in WEIGHT_STEPS.
 } Tap;
 
 static Tap tap_along(const EmuTexture *texture, int axis, bool is_whole, uint32_t coordinate,
                      bool further)
 {
     const double far = 0x1p40;
-    Tap tap = {(int32_t)coordinate, further ? 0.0f : 1.0f};
+    Tap tap = {(int32_t)coordinate, 0};
     if (!is_whole) {
         double x = float_of(coordinate);
         x *= texture->normalized_coordinates ? texture->size[axis] : 1;
         x = isnan(x) ? 0 : fmin(fmax(x, -far), far);
         if (texture->interpolates) {
             x = floor((x - 0.5) * WEIGHT_STEPS + 0.5) / WEIGHT_STEPS;
-            tap.weight = (float)(further ? x - floor(x) : 1 - (x - floor(x)));
+            tap.share = (uint32_t)((x - floor(x)) * WEIGHT_STEPS);
         }
         tap.index = (int64_t)floor(x);
     }
     tap.index = addressed(tap.index + further, texture->size[axis], texture->modes[axis]);
     return tap;
+}
+
+// Only the far corner's weight is rounded, so that the four add up to 1.
+static uint32_t weight_of(const Tap *taps, uint32_t corner)
+{
+    const uint32_t x = taps[0].share, y = taps[1].share;
+    const uint32_t both = (x * y + WEIGHT_STEPS / 2) / WEIGHT_STEPS;
+    return (uint32_t[]){WEIGHT_STEPS - x - y + both, x - both, y - both, both}[corner];
 }
 
 static const EmuTexture *texture_for(const EmuStep *step, const EmuInstruction *instruction,
@@ -86,19 +95,25 @@ void emu_op_locate_texel(EmuStep *step, const EmuInstruction *instruction, uint3
     EMU_EACH_BIT(lane, lanes)
     {
         const EmuTexture *texture = texture_for(step, instruction, lane);
-        Tap taps[2] = {{0, 1}, {0, 1}};
+        Tap taps[2] = {{0}, {0}};
         for (int axis = 0; axis < 2 && instruction->sources[1 + axis].bank; axis++)
             taps[axis] = tap_along(texture, axis, is_whole,
                                    emu_read(step, instruction->sources[1 + axis], lane),
                                    instruction->immediate >> axis & 1);
-        const float weight = taps[0].weight * taps[1].weight;
+        EmuTexelFormat form = texture->format;
+        form.is_filtered = texture->interpolates && !is_whole && ptx_is_float(instruction->type);
+        // A card takes tex1D for a fetch at y = 0, which lies halfway to any border above the row.
+        const bool meets_border =
+            form.is_filtered && !instruction->sources[2].bank && texture->modes[1] == EMU_BORDER;
+        taps[1].share = meets_border ? WEIGHT_STEPS / 2 : taps[1].share;
+        const uint32_t weight = weight_of(taps, instruction->immediate | meets_border << 1);
         const uint32_t bytes = emu_texel_bytes(texture->format);
         uint32_t format;
-        memcpy(&format, &texture->format, sizeof format);
+        memcpy(&format, &form, sizeof format);
         const uint64_t results[] = {
             texture->address + taps[1].index * texture->pitch + taps[0].index * bytes,
             weight > 0 && taps[0].index >= 0 && taps[1].index >= 0 ? bytes : 0,
-            bits_of(weight),
+            weight,
             format,
         };
         for (size_t i = 0; i < EMU_COUNT_OF(results); i++)
@@ -107,10 +122,16 @@ void emu_op_locate_texel(EmuStep *step, const EmuInstruction *instruction, uint3
     }
 }
 
-uint64_t emu_lane_texel_channel(const EmuInstruction *instruction, const uint64_t *in)
+static EmuTexelFormat format_of(uint32_t bits)
 {
     EmuTexelFormat format;
-    memcpy(&format, &in[0], sizeof format);
+    memcpy(&format, &bits, sizeof format);
+    return format;
+}
+
+uint64_t emu_lane_texel_channel(const EmuInstruction *instruction, const uint64_t *in)
+{
+    const EmuTexelFormat format = format_of(in[0]);
     const uint32_t channel = instruction->immediate, bits = format.channel_bits;
     // Lanes that take no part may hold any format.
     if (channel >= format.channels || (bits != 8 && bits != 16 && bits != 32))
@@ -125,13 +146,72 @@ uint64_t emu_lane_texel_channel(const EmuInstruction *instruction, const uint64_
     const int32_t value = is_signed ? (int32_t)emu_sign_extend(raw, bits) : (int32_t)raw;
     if (!format.as_fraction)
         return (uint32_t)value;
+    if (format.is_filtered)
+        return bits_of((float)value);
     return bits_of(fmaxf((float)value / (float)((1 << (bits - is_signed)) - 1), -1));
+}
+
+static int precision_of(EmuTexelFormat format)
+{
+    enum { HALF_BITS = 11, SINGLE_BITS = 24 };
+    return format.kind == EMU_TEXEL_FLOAT && format.channel_bits == 16 ? HALF_BITS : SINGLE_BITS;
+}
+
+// A step is a power of two, given as its exponent plus this; 0 is finer than any float.
+enum { STEP_BIAS = 256 };
+
+uint64_t emu_lane_texel_step(const EmuInstruction *instruction EMU_UNUSED, const uint64_t *in)
+{
+    enum { GUARD_BITS = 4 };
+    const float texel = float_of(in[1]);
+    if (!in[2] || texel == 0 || !isfinite(texel))
+        return in[0];
+    const uint32_t step =
+        ilogbf(texel) + 1 - precision_of(format_of(in[3])) - GUARD_BITS + STEP_BIAS;
+    return step > in[0] ? step : in[0];
 }
 
 uint64_t emu_lane_texel_blend(const EmuInstruction *instruction EMU_UNUSED, const uint64_t *in)
 {
-    const float weight = float_of(in[2]);
-    if (weight == 0 || weight == 1)
-        return weight == 0 ? in[0] : in[1];
-    return bits_of(fmaf(float_of(in[1]), weight, float_of(in[0])));
+    const int exponent = (uint16_t)in[3] - STEP_BIAS;
+    double sum;
+    memcpy(&sum, &in[0], sizeof sum);
+    if (in[2])
+        sum += ldexp(trunc(ldexp(float_of(in[1]), -exponent)), exponent) * (double)in[2] /
+               WEIGHT_STEPS;
+    uint64_t bits;
+    memcpy(&bits, &sum, sizeof bits);
+    return bits;
+}
+
+// Multiplies a sum in 256ths by about 32767 / 127 / 256, which is 1 + 2^-7 + 2^-15, in the way that
+// fits every fetch that was recorded.
+static int32_t widened_signed_bytes(int32_t sum)
+{
+    return sum + (((sum & ~15) + (sum >> 8 & ~15) + 64) >> 7);
+}
+
+// Fractions are filtered in 16 bits, whatever their own size.
+static float fraction_of(double sum, EmuTexelFormat format)
+{
+    const bool is_short = format.channel_bits == 16;
+    if (format.kind == EMU_TEXEL_UNSIGNED)
+        return (float)(floor(sum * (is_short ? 1 : UINT16_MAX / UINT8_MAX) + 0.5) / UINT16_MAX);
+    const double whole =
+        is_short ? floor(sum + 0.5) : widened_signed_bytes((int32_t)(sum * WEIGHT_STEPS));
+    return (float)fmax(whole / INT16_MAX, -1);
+}
+
+uint64_t emu_lane_texel_result(const EmuInstruction *instruction EMU_UNUSED, const uint64_t *in)
+{
+    const EmuTexelFormat format = format_of(in[1]);
+    double sum;
+    memcpy(&sum, &in[0], sizeof sum);
+    if (!format.is_filtered)
+        return in[2];
+    if (format.kind != EMU_TEXEL_FLOAT)
+        return bits_of(fraction_of(sum, format));
+    int exponent;
+    const double digits = round(ldexp(frexp(sum, &exponent), precision_of(format)));
+    return bits_of((float)ldexp(digits, exponent - precision_of(format)));
 }

@@ -26,19 +26,65 @@ enum {
     WORKSPACE_LOW,
     DYNAMIC_SHARED_BYTES,
     TOTAL_SHARED_BYTES,
-    SPECIAL_COUNT,
+    CLUSTER_RANK,
+    CLUSTER_BLOCKS,
+    IS_EXPLICIT_CLUSTER,
+    CLUSTER_ID, // These have three axes each.
+    CLUSTER_COUNT = CLUSTER_ID + 3,
+    ID_IN_CLUSTER = CLUSTER_COUNT + 3,
+    CLUSTER_SIZE = ID_IN_CLUSTER + 3,
+    SPECIAL_COUNT = CLUSTER_SIZE + 3,
 };
 
 int emu_special_named(const char *name)
 {
     static const char *const names[SPECIAL_COUNT] = {
-        "%tid.x",           "%tid.y",       "%tid.z",       "%ctaid.x",     "%ctaid.y",
-        "%ctaid.z",         "%ntid.x",      "%ntid.y",      "%ntid.z",      "%nctaid.x",
-        "%nctaid.y",        "%nctaid.z",    "%laneid",      "%lanemask_eq", "%lanemask_lt",
-        "%lanemask_le",     "%lanemask_gt", "%lanemask_ge", "WARP_SZ",      "%warpid",
-        "%nwarpid",         "%smid",        "%nsmid",       "%gridid",      "%clock",
-        "%clock64",         "%globaltimer", "%envreg1",     "%envreg2",     "%dynamic_smem_size",
+        "%tid.x",
+        "%tid.y",
+        "%tid.z",
+        "%ctaid.x",
+        "%ctaid.y",
+        "%ctaid.z",
+        "%ntid.x",
+        "%ntid.y",
+        "%ntid.z",
+        "%nctaid.x",
+        "%nctaid.y",
+        "%nctaid.z",
+        "%laneid",
+        "%lanemask_eq",
+        "%lanemask_lt",
+        "%lanemask_le",
+        "%lanemask_gt",
+        "%lanemask_ge",
+        "WARP_SZ",
+        "%warpid",
+        "%nwarpid",
+        "%smid",
+        "%nsmid",
+        "%gridid",
+        "%clock",
+        "%clock64",
+        "%globaltimer",
+        "%envreg1",
+        "%envreg2",
+        "%dynamic_smem_size",
         "%total_smem_size",
+        "%cluster_ctarank",
+        "%cluster_nctarank",
+        "%is_explicit_cluster",
+        "%clusterid.x",
+        "%clusterid.y",
+        "%clusterid.z",
+        "%nclusterid.x",
+        "%nclusterid.y",
+        "%nclusterid.z",
+        "%cluster_ctaid.x",
+        "%cluster_ctaid.y",
+        "%cluster_ctaid.z",
+        "%cluster_nctaid.x",
+        "%cluster_nctaid.y",
+        "%cluster_nctaid.z",
     };
     for (int special = 0; special < SPECIAL_COUNT; special++)
         if (strcmp(name, names[special]) == 0)
@@ -68,6 +114,19 @@ static uint64_t read_clock(const EmuStep *step)
     return step->device->counts.warp_instructions + TICKS_PER_READING * step->grid->clock_readings;
 }
 
+static uint32_t cluster_special(const EmuStep *step, uint32_t special)
+{
+    const EmuLaunch *launch = step->grid->launch;
+    const int axis = (int)(special - CLUSTER_ID) % 3;
+    const uint32_t size = emu_cluster_size(launch, axis);
+    switch (special - axis) {
+    case CLUSTER_ID: return step->block->id[axis] / size;
+    case CLUSTER_COUNT: return launch->grid[axis] / size;
+    case ID_IN_CLUSTER: return step->block->id[axis] % size;
+    default: return size;
+    }
+}
+
 static uint64_t warp_special(const EmuStep *step, uint32_t special)
 {
     const EmuLaunch *launch = step->grid->launch;
@@ -78,7 +137,12 @@ static uint64_t warp_special(const EmuStep *step, uint32_t special)
         return launch->block[special - EMU_BLOCK_SIZE];
     if (special < LANE_ID)
         return launch->grid[special - EMU_GRID_SIZE];
+    if (special >= CLUSTER_ID)
+        return cluster_special(step, special);
     switch (special) {
+    case CLUSTER_RANK: return step->block->resident.rank;
+    case CLUSTER_BLOCKS: return step->grid->cluster_blocks;
+    case IS_EXPLICIT_CLUSTER: return launch->cluster[0] != 0;
     case WARP_SIZE: return EMU_WARP_SIZE;
     case WARP_ID: return step->warp->index;
     case WARPS_PER_SM: return step->device->spec->sm_threads / EMU_WARP_SIZE;

@@ -152,8 +152,10 @@ void emu_decode_wgmma(EmuDecoder *decoder, const EmuOpcode *opcode EMU_UNUSED)
     emu_take(decoder, "sync");
     emu_take(decoder, "aligned");
     emu_emit_rendezvous(decoder);
-    if (emu_take(decoder, "fence"))
+    if (emu_take(decoder, "fence")) {
+        emu_emit_guarded(decoder, EMU_OP_PERFORM, emu_op_async_fence)->immediate = EMU_MATRIX_FENCE;
         return;
+    }
     emu_decode_group(decoder, EMU_MATRIX_GROUPS);
     // A warp's product has ended as a whole, so one lane may go on to say so for all.
     emu_emit_rendezvous(decoder);

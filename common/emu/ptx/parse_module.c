@@ -147,16 +147,20 @@ static void parse_tuning(PtxLexer *lexer, PtxFunction *function)
         ptx_skip_past(lexer, ';');
         return;
     }
-    const bool limits_threads = ptx_at(lexer, ".maxntid") || ptx_at(lexer, ".reqntid");
-    uint32_t product = 1;
-    ptx_advance(lexer);
+    const EmuText name = ptx_advance(lexer);
+    uint32_t counts[3] = {1, 1, 1}, given = 0;
     if (lexer->token.kind == PTX_TOKEN_NUMBER) {
         do
-            product *= ptx_expect_count(lexer, INT32_MAX);
-        while (ptx_accept(lexer, ","));
+            counts[given++] = ptx_expect_count(lexer, INT32_MAX);
+        while (given < EMU_COUNT_OF(counts) && ptx_accept(lexer, ","));
     }
-    if (limits_threads)
-        function->max_threads = product;
+    if (emu_text_is(name, ".maxntid") || emu_text_is(name, ".reqntid"))
+        function->max_threads = counts[0] * counts[1] * counts[2];
+    if (emu_text_is(name, ".reqnctapercluster"))
+        memcpy(function->cluster, counts, sizeof counts);
+    if (emu_text_is(name, ".maxclusterrank"))
+        function->most_cluster_blocks = counts[0];
+    function->needs_cluster |= emu_text_is(name, ".explicitcluster");
 }
 
 // function = (".entry" | ".func" parameters) name parameters {tuning} (";" | scope)
@@ -289,6 +293,21 @@ static void parse_module(PtxParser *parser)
     }
 }
 
+// From 8.0 on, cooperative groups keep their scratch at the address in this special register.
+static void declare_reserved_memory(PtxModule *module)
+{
+    static const char name[] = "%reserved_smem_offset_1";
+    if (!strstr(module->text, name))
+        return;
+    EMU_PUSH(module->variables, (PtxVariable){"the groups' scratch",
+                                              PTX_SHARED,
+                                              {PTX_BITS, 8},
+                                              .bytes = 512,
+                                              .alignment = 16,
+                                              .reserved = true});
+    emu_table_set(&module->variable_names, emu_text(name), 0, module->variables.count);
+}
+
 static bool parse_or_fail(PtxParser *parser)
 {
     if (setjmp(parser->lexer.on_error))
@@ -305,6 +324,7 @@ PtxModule *ptx_parse(const char *text, PtxError *error)
         .counted = text,
     };
     parser.module->text = emu_arena_string(&parser.module->arena, emu_text(text));
+    declare_reserved_memory(parser.module);
     const bool parsed = parse_or_fail(&parser);
     free(parser.latest_locations.slots);
     free(parser.operands.items);

@@ -5,8 +5,9 @@
 
 #include "emu/ptx/ptx.h"
 
-// For each of the function's registers, whether its value may be tested: it goes into a comparison
-// or a compare-and-swap, or leaves for where it cannot be followed. The caller frees the array.
+// For each of the function's registers, whether its value may be tested: it goes into a comparison,
+// other than one that only picks the larger or the smaller value, or into a compare-and-swap, or
+// leaves for where it cannot be followed. The caller frees the array.
 uint8_t *ptx_tested_registers(const PtxFunction *function);
 
 // Whether any of the registers that `operand` names is marked in that array.

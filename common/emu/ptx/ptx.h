@@ -113,6 +113,7 @@ typedef struct {
     PtxType type;
     uint32_t bytes, alignment;
     bool external, managed;
+    bool reserved; // Part of the shared memory that the system keeps, which no kernel pays for.
     PtxInitializer *initializers;
     uint32_t initializer_count;
 } PtxVariable;
@@ -120,7 +121,9 @@ typedef struct {
 typedef struct {
     const char *name;
     bool is_kernel, is_defined;
-    uint32_t max_threads; // 0 if not stated.
+    uint32_t max_threads; // 0 if not stated, as are the next two.
+    uint32_t cluster[3], most_cluster_blocks;
+    bool needs_cluster;
 
     // The function's variables are consecutive: results, parameters, then those of its body.
     uint32_t first_variable, result_count, parameter_count, variable_count;

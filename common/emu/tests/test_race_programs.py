@@ -50,6 +50,7 @@ EXPECTED = {
         "hand-over": ("error", "reads", "another block", "volatile orders nothing"),
         "narrow-lock": ("error", "writes", "another block", "__threadfence()"),
         "no-barrier": ("error", "another warp", "a barrier"),
+        "compared": ("error", "another warp", "volatile orders nothing"),
     },
     "hidden_stores.cu": {
         **dict.fromkeys(

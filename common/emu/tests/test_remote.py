@@ -71,6 +71,16 @@ def test_client_prints_what_a_card_printed(build, source):
     assert (status, output, without_expected_warning(source, said)) == (0, expected, "")
 
 
+def test_server_knows_a_kernels_registers(tmp_path):
+    sources = [TESTS / "resources/kernels.cu", REMOTE / "split.c"]
+    program = Toolchain().build(sources, [], Variant.OPTIMISED, tmp_path, "90a").path
+
+    status, _, said = run(program, "1024")
+    assert status == 1 and "cudaErrorLaunchOutOfResources" in said
+    assert run(program, "256") == (0, "", "")
+    assert len(run(program)[1].splitlines()) == 3  # No occupancy differs from the calculator's.
+
+
 @pytest.mark.parametrize("name", GARBAGE)
 def test_garbage_is_the_programs_crash(build, name):
     status, _, said = run(build(REMOTE / "garbage.c", split=True), name)

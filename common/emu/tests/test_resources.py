@@ -1,10 +1,11 @@
 """Kernels have the registers, spills and shared memory that ptxas gives them."""
 
 import re
+import subprocess
 
 import pytest
 
-from emu.launcher.build import Toolchain, run_tool
+from emu.launcher.build import Toolchain, Variant, run_tool
 from emu.tests.emurun_support import TESTS, emurun, findings_in
 
 PROGRAM = TESTS / "resources" / "kernels.cu"
@@ -49,3 +50,21 @@ def test_smaller_block_and_debug_build_alone_are_launched(arguments):
     done = emurun(PROGRAM, *arguments)
 
     assert (done.returncode, findings_in(done.stderr)) == (0, []), done.stderr
+
+
+def test_card_that_is_older_than_the_program_is_not_used(tmp_path):
+    toolchain, program = Toolchain(), tmp_path / "old_card"
+    compiler = toolchain._compiler(PROGRAM, Variant.OPTIMISED, "80")
+    toolchain._compile([*compiler, "-c", str(PROGRAM.with_stem("old_card"))], tmp_path / "own.o")
+    link = [*toolchain._words("CXX"), "-Wl,-z,muldefs", str(tmp_path / "own.o")]
+    run_tool([*link, *toolchain._words("EMU_LDLIBS", "CUDA_LIBS"), "-o", str(program)])
+
+    def beside(card, device):
+        done = subprocess.run(
+            [program, card], env={"LAB_DEVICE": device}, capture_output=True, text=True, check=False
+        )
+        return done.returncode, done.stdout, "needs compute capability 8.0" in done.stderr
+
+    assert beside("75", "auto") == (0, "emulator\n", True)
+    assert beside("75", "gpu") == (2, "", True)
+    assert beside("80", "auto") == beside("120", "gpu") == (0, "card\n", False)

@@ -33,7 +33,10 @@ def emulate(lab, source, architecture="sm_75"):
 
 @pytest.mark.parametrize(
     ("lab", "architecture"),
-    [*((lab, "sm_80" if lab in TENSOR_LABS else "sm_75") for lab in LABS), ("attention", "sm_90")],
+    [
+        *((lab, "sm_80" if lab in TENSOR_LABS else "sm_75") for lab in LABS),
+        *((lab, "sm_90") for lab in TENSOR_LABS),
+    ],
 )
 def test_tuned_solution_is_right_and_clean_on_the_emulator(lab, architecture):
     ran = emulate(lab, tuned(lab), architecture)

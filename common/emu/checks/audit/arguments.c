@@ -66,7 +66,9 @@ void audit_launch_arguments(Audit *audit, const EmuLaunch *launch)
                               launch->block[0],
                               launch->block[1],
                               launch->block[2],
-                              launch->dynamic_shared_bytes};
+                              launch->dynamic_shared_bytes,
+                              launch->cluster[0] << 16 | launch->cluster[1] << 8 |
+                                  launch->cluster[2]};
     const uint32_t bytes = emu_kernel_info(launch->kernel)->parameter_bytes;
     const uint32_t words = (bytes + AUDIT_WORD_BYTES - 1) / AUDIT_WORD_BYTES;
     const uint32_t positions = words + EMU_COUNT_OF(shape);

@@ -75,7 +75,12 @@ static void diagnose_in_region(const Fault *fault, EmuDiagnostic diagnostic, con
                             diagnostic.other))
         return;
     emu_describe_region(fault->step->device, fault->region, region, sizeof region);
-    if (offset % fault->bytes == 0)
+    char indices[EMU_PHRASE_BYTES / 2];
+    if (offset >= 0 &&
+        emu_describe_indices(fault->step->device, fault->site, fault->region->variable, offset,
+                             indices, sizeof indices))
+        snprintf(element, sizeof element, " (element %s)", indices);
+    else if (offset % fault->bytes == 0)
         snprintf(element, sizeof element, " (element %" PRId64 ")", offset / fault->bytes);
     emu_diagnose(fault->step, fault->site, fault->lanes, diagnostic,
                  "%s %u byte%s at byte %" PRId64 "%s of %s, %s", fault->verb, fault->bytes,
@@ -104,6 +109,20 @@ static void report_wrong_space(const Fault *fault)
                        is_local ? "which atomics cannot reach" : "which kernels may only read");
 }
 
+static void report_missing_rank(const Fault *fault)
+{
+    const uint32_t blocks = fault->step->grid->cluster_blocks;
+    emu_diagnose(fault->step, fault->site, fault->lanes,
+                 (EmuDiagnostic){EMU_OUT_OF_BOUNDS,
+                                 .fix = blocks == 1
+                                            ? "Give the kernel __cluster_dims__, or the launch a "
+                                              "cudaLaunchAttributeClusterDimension."
+                                            : "A rank counts within the cluster, so take it from "
+                                              "block_rank(), and keep it below num_blocks()."},
+                 "%s the shared memory of a rank that its cluster of %u block%s does not have",
+                 fault->verb, blocks, blocks == 1 ? "" : "s");
+}
+
 static void on_bad_access(EmuObserver *self EMU_UNUSED, EmuBadAccess *access)
 {
     static const char *const verbs[] = {
@@ -126,6 +145,8 @@ static void on_bad_access(EmuObserver *self EMU_UNUSED, EmuBadAccess *access)
         report_use_after_free(&fault);
     else if (region->space == PTX_GENERIC)
         stop_on_stray_pointer(&fault);
+    else if (region->is_beyond_cluster)
+        report_missing_rank(&fault);
     else if (!region->allocation && !region->variable && !region->bytes)
         emu_diagnose(step, fault.site, fault.lanes,
                      (EmuDiagnostic){EMU_OUT_OF_BOUNDS,

@@ -1,38 +1,12 @@
+// The shared memory that flights own, and the writes that no proxy fence has shown to them.
 #include "emu/checks/inflight/inflight.h"
 
-#include "emu/device/diagnostic.h"
-#include "emu/device/region.h"
+#include "emu/checks/inflight/state.h"
 #include "emu/isa/async.h"
-#include "emu/isa/matrix.h"
 
-#include <assert.h>
 #include <stdlib.h>
 
 enum { WORD_BYTES = 4 };
-
-typedef struct {
-    uint32_t flights[2]; // By EmuFlightKind.
-} Word;
-
-typedef struct {
-    EMU_ARRAY(Word) words;
-    uint64_t pieces; // In flight.
-} Memory;
-
-// The product that a register's value will come from; none if `site` is 0.
-typedef struct {
-    EmuSite site;
-    uint32_t group;
-} Product;
-
-// By row of the warp's stack of words.
-typedef EMU_ARRAY(Product) Registers;
-
-typedef struct {
-    EmuObserver observer;
-    EMU_ARRAY(Memory *) memories;
-    EMU_ARRAY(Registers *) warps;
-} Check;
 
 static void set_muted(const EmuObserver *self, EmuMuted *muted, bool mute)
 {
@@ -45,24 +19,35 @@ static void on_allocated(EmuObserver *self, EmuAllocation *allocation)
     set_muted(self, &allocation->muted, true);
 }
 
+static bool needs_proxy_fences(const EmuResident *block)
+{
+    return block->launch->kernel->info.reads_by_async_proxy;
+}
+
 static void on_block_begin(EmuObserver *self, EmuResident *block)
 {
-    Memory *memory = block->shadows[self->id];
-    if (memory && memory->pieces)
-        memory->pieces = memory->words.count = 0;
-    set_muted(self, &block->shared_muted, true);
+    InflightMemory *memory = block->shadows[self->id];
+    if (memory && (memory->pieces || needs_proxy_fences(block)))
+        memory->pieces = memory->words.count = memory->fenced_warps = 0;
+    set_muted(self, &block->shared_muted, !needs_proxy_fences(block));
+}
+
+InflightMemory *inflight_memory(EmuObserver *self, EmuResident *block)
+{
+    if (!block->shadows[self->id]) {
+        block->shadows[self->id] = emu_zeroed(1, sizeof(InflightMemory));
+        EMU_PUSH(((InflightCheck *)self)->memories, block->shadows[self->id]);
+    }
+    InflightMemory *memory = block->shadows[self->id];
+    while (memory->words.count * WORD_BYTES < block->shared_bytes)
+        EMU_PUSH(memory->words, (InflightWord){0});
+    return memory;
 }
 
 static void count(EmuObserver *self, EmuResident *block, const EmuFlight *flight, uint32_t pieces,
                   int change)
 {
-    if (!block->shadows[self->id]) {
-        block->shadows[self->id] = emu_zeroed(1, sizeof(Memory));
-        EMU_PUSH(((Check *)self)->memories, block->shadows[self->id]);
-    }
-    Memory *memory = block->shadows[self->id];
-    while (memory->words.count * WORD_BYTES < block->shared_bytes)
-        EMU_PUSH(memory->words, (Word){0});
+    InflightMemory *memory = inflight_memory(self, block);
     EMU_EACH_BIT(piece, pieces)
     {
         for (uint32_t at = 0; at < flight->bytes; at += WORD_BYTES)
@@ -70,7 +55,7 @@ static void count(EmuObserver *self, EmuResident *block, const EmuFlight *flight
                 change;
         memory->pieces += change;
     }
-    set_muted(self, &block->shared_muted, !memory->pieces);
+    set_muted(self, &block->shared_muted, !memory->pieces && !needs_proxy_fences(block));
 }
 
 static void on_flight_begin(EmuObserver *self, EmuResident *block, const EmuFlight *flight)
@@ -97,6 +82,25 @@ static const EmuFlight *flight_at(const EmuBlock *block, EmuFlightKind kind, uin
     return flight;
 }
 
+static EmuSite site_of(const EmuFlight *flight)
+{
+    return emu_site_at(flight->context, flight->instruction - flight->context->function->code);
+}
+
+// Describing an element is slow, so it waits until the finding is known to be new.
+static bool is_repeat(const EmuAccess *access, EmuPlace other)
+{
+    return emu_finding_repeats(access->step->device->findings, EMU_RACE, EMU_ERROR,
+                               emu_blame(access->step->grid, access->group.site), other);
+}
+
+static void describe_element(const EmuAccess *access, uint32_t offset, char text[EMU_PHRASE_BYTES])
+{
+    emu_describe_shared_element(access->step->device, access->group.block->launch,
+                                access->group.site, offset, access->element_bytes, text,
+                                EMU_PHRASE_BYTES);
+}
+
 static void report_access(const EmuAccess *access, uint32_t lane, uint32_t offset,
                           EmuFlightKind kind)
 {
@@ -110,28 +114,25 @@ static void report_access(const EmuAccess *access, uint32_t lane, uint32_t offse
                          "expect all of the copy's bytes.",
     };
     const EmuStep *step = access->step;
-    const EmuFlight *flight = flight_at(step->block, kind, offset);
-    const EmuSite site =
-        emu_site_at(flight->context, flight->instruction - flight->context->function->code);
+    const EmuFlight *flight = flight_at((const EmuBlock *)emu_access_owner(access), kind, offset);
+    const EmuPlace began = emu_blame(step->grid, site_of(flight));
+    if (is_repeat(access, began))
+        return;
     char element[EMU_PHRASE_BYTES];
-    emu_describe_shared_element(step->grid->launch, offset, access->element_bytes, element,
-                                sizeof element);
+    describe_element(access, offset, element);
     emu_diagnose(step, access->group.site, 1u << lane,
-                 (EmuDiagnostic){EMU_RACE, .fix = fixes[flight->group_kind],
-                                 .other = emu_blame(step->grid, site),
+                 (EmuDiagnostic){EMU_RACE, .fix = fixes[flight->group_kind], .other = began,
                                  .other_message = "it began here"},
-                 "%s %s, which %s may still be %s, since nothing has waited for it",
-                 access->kind == EMU_LOAD ? "reads" : "writes", element,
+                 "%s %s%s, which %s may still be %s, since nothing has waited for it",
+                 access->kind == EMU_LOAD ? "reads" : "writes",
+                 access->neighbour ? "another block's " : "", element,
                  flight->group_kind == EMU_MATRIX_GROUPS ? "a wgmma" : "an asynchronous copy",
                  kind == EMU_FLIGHT_WRITES ? "writing" : "reading");
 }
 
 // Two copies to one place are left to the race check, which knows if they bring the same bytes.
-static void on_access(EmuObserver *self, const EmuAccess *access)
+static void check_against_flights(const InflightMemory *memory, const EmuAccess *access)
 {
-    const Memory *memory = access->group.block->shadows[self->id];
-    if (access->allocation || !memory || !memory->pieces || access->role == EMU_ASYNC_END)
-        return;
     const bool writes = access->kind != EMU_LOAD;
     EMU_EACH_BIT(lane, access->group.lanes)
     {
@@ -149,103 +150,93 @@ static void on_access(EmuObserver *self, const EmuAccess *access)
     }
 }
 
-static void on_async_product(EmuObserver *self, const EmuStep *step)
+static void report_unfenced(const EmuAccess *access, uint32_t lane, uint32_t offset, EmuSite write)
 {
-    void **shadow = &step->warp->shadows[self->id];
-    if (!*shadow) {
-        *shadow = emu_zeroed(1, sizeof(Registers));
-        EMU_PUSH(((Check *)self)->warps, *shadow);
-    }
-    if (!(step->warp->tracers >> self->id & 1))
-        ((Registers *)*shadow)->count = 0;
-    emu_trace_warp(step->warp, self, true);
-}
-
-// NULL for anything but a word register.
-static Product *product_in(Registers *registers, const EmuStep *step, EmuOperand operand)
-{
-    if (operand.bank <= EMU_BANK_CONSTANT || operand.width != EMU_BANK_WORD)
-        return NULL;
-    const uint32_t row = emu_stack_offset(step->context, operand) / emu_row_bytes(EMU_BANK_WORD);
-    while (registers->count <= row)
-        EMU_PUSH(*registers, (Product){0});
-    assert(registers->items);
-    return &registers->items[row];
-}
-
-static uint32_t committed_groups(const EmuStep *step)
-{
-    return *emu_flights_committed(&step->block->flights, EMU_MATRIX_GROUPS, step->warp->index);
-}
-
-static void end_products(EmuObserver *self, Registers *registers, const EmuStep *step,
-                         uint32_t kept)
-{
-    bool any_left = false;
-    for (Product *product = registers->items; product < registers->items + registers->count;
-         product++) {
-        if (committed_groups(step) - product->group > kept)
-            product->site = 0;
-        any_left |= product->site != 0;
-    }
-    emu_trace_warp(step->warp, self, any_left);
-}
-
-// With -G the accumulators lie in local memory, and go back there after each wgmma.
-static bool uses_its_sources(const EmuStep *step, const EmuInstruction *instruction, uint32_t lanes)
-{
-    if (instruction->perform != emu_op_store)
-        return !instruction->copies;
-    const uint64_t address = emu_lane_address(step, instruction, __builtin_ctz(lanes));
-    return emu_region_of(step, address).space != PTX_LOCAL;
-}
-
-static void report_use(const EmuStep *step, const EmuInstruction *instruction, uint32_t lanes,
-                       EmuSite product)
-{
-    emu_diagnose(
-        step, emu_site_of(step, instruction), lanes,
-        (EmuDiagnostic){EMU_RACE, .fix = "Call wgmma.commit_group and then wgmma.wait_group first.",
-                        .other = emu_blame(step->grid, product),
-                        .other_message = "the wgmma began here"},
-        "uses an accumulator that a wgmma may still be writing, since nothing has waited for it");
-}
-
-static void on_instruction(EmuObserver *self, const EmuStep *step,
-                           const EmuInstruction *instruction, uint32_t lanes)
-{
-    Registers *registers = step->warp->shadows[self->id];
-    Product moved = {0};
-    if (!lanes)
+    const EmuStep *step = access->step;
+    const EmuPlace written = emu_blame(step->grid, write);
+    if (is_repeat(access, written))
         return;
-    for (int i = 0; i < EMU_MAX_SOURCES; i++) {
-        const Product *source = product_in(registers, step, instruction->sources[i]);
-        if (source && source->site && uses_its_sources(step, instruction, lanes))
-            report_use(step, instruction, lanes, source->site);
-        else if (source && instruction->copies)
-            moved = *source;
+    char element[EMU_PHRASE_BYTES];
+    describe_element(access, offset, element);
+    emu_diagnose(step, access->group.site, 1u << lane,
+                 (EmuDiagnostic){EMU_RACE,
+                                 .fix =
+                                     "A barrier does not show ordinary writes to the copy engine "
+                                     "or to wgmma, so have each writer call fence.proxy.async "
+                                     "before the barrier.",
+                                 .other = written, .other_message = "it was written here"},
+                 "has %s read %s, with no fence.proxy.async since that was written",
+                 access->role == EMU_ORDINARY ? "a wgmma" : "a bulk copy", element);
+}
+
+static void check_proxy(InflightMemory *memory, const EmuAccess *access)
+{
+    const bool reads = access->kind == EMU_LOAD;
+    if (reads && access->role != EMU_ASYNC_BEGIN &&
+        access->instruction->perform != emu_op_async_load)
+        return;
+    const EmuSite writer =
+        access->role == EMU_ORDINARY && !access->neighbour ? access->group.site : 0;
+    EMU_EACH_BIT(lane, access->group.lanes)
+    {
+        for (uint32_t at = 0; at < access->bytes; at += WORD_BYTES) {
+            const uint32_t offset = access->offsets[lane] + at;
+            InflightWord *word = &memory->words.items[offset / WORD_BYTES];
+            if (!reads) {
+                word->written_at = writer;
+                word->fences_before = memory->proxy_fences;
+            } else if (word->written_at && word->fences_before == memory->proxy_fences) {
+                report_unfenced(access, lane, offset, word->written_at);
+                return;
+            }
+        }
     }
-    for (int i = 0; i < EMU_MAX_TARGETS; i++) {
-        Product *target = product_in(registers, step, instruction->targets[i]);
-        if (target)
-            *target = moved;
-    }
-    if (instruction->perform == emu_op_matrix) {
-        const EmuMatrixOp *op = instruction->matrix;
-        const Product product = {instruction->is_async ? emu_site_of(step, instruction) : 0,
-                                 committed_groups(step)};
-        for (uint32_t i = 0; i < op->output_rows; i++)
-            *product_in(registers, step, emu_matrix_row(step, op->input_rows + i)) = product;
-    } else if (instruction->perform == emu_op_wait_group &&
-               instruction->immediate == EMU_MATRIX_GROUPS) {
-        end_products(self, registers, step,
-                     emu_read(step, instruction->sources[0], __builtin_ctz(lanes)));
+}
+
+static void on_access(EmuObserver *self, const EmuAccess *access)
+{
+    if (access->allocation || access->role == EMU_ASYNC_END)
+        return;
+    EmuResident *owner = emu_access_owner(access);
+    const InflightMemory *memory = owner->shadows[self->id];
+    if (memory && memory->pieces)
+        check_against_flights(memory, access);
+    if (needs_proxy_fences(owner))
+        check_proxy(inflight_memory(self, owner), access);
+}
+
+static void on_async_fence(EmuObserver *self, const EmuStep *step, EmuAsyncFence fence)
+{
+    if (fence == EMU_MATRIX_FENCE)
+        inflight_on_matrix_fence(self, step);
+    else
+        inflight_memory(self, &step->block->resident)->proxy_fences++;
+}
+
+// The memory goes to another block, and a neighbour's copy would land there.
+static void on_block_end(EmuObserver *self EMU_UNUSED, EmuResident *resident)
+{
+    const EmuBlock *block = (const EmuBlock *)resident;
+    for (const EmuFlight *flight = block->flights.first; flight; flight = flight->next) {
+        if (flight->sender == resident || flight->kind != EMU_FLIGHT_WRITES || !flight->pieces)
+            continue;
+        EmuBlock *sender = (EmuBlock *)flight->sender;
+        EmuWarp *warp = sender->warps[flight->warp];
+        const EmuStep step = emu_step(sender, warp, warp->splits);
+        char target[EMU_PHRASE_BYTES];
+        emu_describe_block(resident->launch, resident->index, target, sizeof target);
+        emu_diagnose(&step, site_of(flight), 1u << flight->owner,
+                     (EmuDiagnostic){EMU_RACE, .fix =
+                                                   "Have every block that is sent a copy wait on "
+                                                   "its own mbarrier for all of the bytes."},
+                     "starts a copy to %s, which exits without waiting for it", target);
+        return;
     }
 }
 
 static void on_destroy(EmuObserver *self)
 {
-    Check *check = (Check *)self;
+    InflightCheck *check = (InflightCheck *)self;
     for (uint32_t i = 0; i < check->memories.count; i++) {
         free(check->memories.items[i]->words.items);
         free(check->memories.items[i]);
@@ -261,7 +252,7 @@ static void on_destroy(EmuObserver *self)
 
 EmuObserver *emu_inflight_check_attach(EmuDevice *device)
 {
-    Check *check = emu_zeroed(1, sizeof *check);
+    InflightCheck *check = emu_zeroed(1, sizeof *check);
     check->observer.on = (EmuEvents){
         .destroy = on_destroy,
         .allocated = on_allocated,
@@ -269,8 +260,10 @@ EmuObserver *emu_inflight_check_attach(EmuDevice *device)
         .flight_begin = on_flight_begin,
         .flight_end = on_flight_end,
         .access = on_access,
-        .async_product = on_async_product,
-        .instruction = on_instruction,
+        .block_end = on_block_end,
+        .async_product = inflight_on_product,
+        .async_fence = on_async_fence,
+        .instruction = inflight_on_instruction,
     };
     emu_subscribe(device, &check->observer);
     return &check->observer;

@@ -5,7 +5,15 @@
 #include <inttypes.h>
 
 // In the order of how likely each is to be the cause rather than a consequence.
-typedef enum { BLIND_LOOP, POLLING_LOOP, BLOCK_LOOP, COLLECTIVE, BARRIER, REASON_COUNT } Reason;
+typedef enum {
+    BLIND_LOOP,
+    POLLING_LOOP,
+    BLOCK_LOOP,
+    COLLECTIVE,
+    BARRIER,
+    CLUSTER,
+    REASON_COUNT
+} Reason;
 
 enum { MAX_CROWDS = 8 };
 
@@ -32,7 +40,9 @@ static void count_split(Census *census, const EmuStep *step)
                    .threads = __builtin_popcount(split->lanes),
                    .first = *step,
                    .first_lanes = split->lanes};
-    if (step->block->spin_site) {
+    if (emu_split_waits_for_cluster(split)) {
+        crowd.reason = CLUSTER;
+    } else if (step->block->spin_site) {
         crowd.reason = BLOCK_LOOP;
         crowd.site = step->block->spin_site;
     } else if (split->state == EMU_SPINNING) {
@@ -72,8 +82,12 @@ static void take_census(Census *census, EmuGrid *grid)
 
 static void describe_crowd(const Crowd *crowd, char text[EMU_PHRASE_BYTES])
 {
-    static const char *const doings[] = {"looping", "polling", "looping with their block",
-                                         "waiting for their warp", "at a barrier"};
+    static const char *const doings[] = {"looping",
+                                         "polling",
+                                         "looping with their block",
+                                         "waiting for their warp",
+                                         "at a barrier",
+                                         "at the cluster's barrier"};
     snprintf(text, EMU_PHRASE_BYTES, "%u thread%s %s at line %d", crowd->threads,
              crowd->threads == 1 ? "" : "s", doings[crowd->reason], crowd->place.line);
 }
@@ -122,6 +136,8 @@ static void on_deadlock(EmuObserver *self EMU_UNUSED, EmuGrid *grid)
                         "Have every lane in the mask make the same call."},
         [BARRIER] = {"waits at a barrier that the other threads never reach",
                      "Have all the threads use the same barrier number and thread count."},
+        [CLUSTER] = {"waits at the cluster's barrier, which some of its threads never reach",
+                     "Have every thread of every block call cluster.sync() equally often."},
     };
     Census census = {0};
     char crowds[EMU_MESSAGE_BYTES] = "", shut_out[EMU_PHRASE_BYTES], other[EMU_PHRASE_BYTES];

@@ -10,7 +10,7 @@ typedef struct RaceCheck RaceCheck;
 typedef struct {
     const EmuAccess *event;
     RaceCheck *check;
-    RaceBlock *block;
+    RaceBlock *block, *owner; // The second's shared memory it is, if it is shared.
     RaceShadow *shadow;
 
     uint64_t number; // Unique, and never 0.

@@ -247,7 +247,8 @@ static RaceStrength strength_of(const RaceAccess *current)
     const bool fills_array =
         access->order == EMU_VOLATILE && access->kind == EMU_STORE && !current->block->has_fenced &&
         run_at_same_address(access, access->group.lanes) != access->group.lanes;
-    return fills_array ? RACE_PLAIN : RACE_STRONG_BLOCK;
+    const bool reaches_cluster = current->block->in_cluster && access->scope != EMU_SCOPE_BLOCK;
+    return fills_array ? RACE_PLAIN : reaches_cluster ? RACE_STRONG_DEVICE : RACE_STRONG_BLOCK;
 }
 
 static void make_record(RaceAccess *current, uint32_t time)
@@ -291,19 +292,28 @@ static void check_lanes(RaceAccess *current, uint32_t lanes)
     }
 }
 
+static void check_now(RaceAccess *current, uint32_t lanes)
+{
+    make_record(current, race_order_now(current->block, current->event->group.warp));
+    // After the record, since a release moves time on; before the check, since an acquire orders
+    // it.
+    if (current->record.strength != RACE_PLAIN)
+        race_order_communicate(current->block, current->owner, current->event);
+    check_lanes(current, lanes);
+}
+
 void race_history_check(RaceCheck *check, RaceBlock *block, RaceShadow *shadow,
                         const EmuAccess *access, uint32_t lanes)
 {
     lanes &= ~race_read_shared_lanes(block, shadow, access, lanes);
-    if (!lanes)
-        return;
-    RaceAccess current = {.event = access, .check = check, .block = block, .shadow = shadow};
-    make_record(&current, race_order_now(block, access->group.warp));
-    // After the record, since a release moves time on; before the check, since an acquire orders
-    // it.
-    if (current.record.strength != RACE_PLAIN)
-        race_order_communicate(block, access);
-    check_lanes(&current, lanes);
+    if (lanes)
+        check_now(&(RaceAccess){access, check, block, block, .shadow = shadow}, lanes);
+}
+
+void race_history_check_shared(RaceCheck *check, RaceBlock *block, RaceBlock *owner,
+                               RaceShadow *shadow, const EmuAccess *access)
+{
+    check_now(&(RaceAccess){access, check, block, owner, .shadow = shadow}, access->group.lanes);
 }
 
 void race_history_replay(RaceCheck *check, RaceBlock *block, RaceShadow *shadow,
@@ -311,7 +321,7 @@ void race_history_replay(RaceCheck *check, RaceBlock *block, RaceShadow *shadow,
 {
     const uint32_t lanes =
         access->group.lanes & ~race_read_shared_lanes(block, shadow, access, access->group.lanes);
-    RaceAccess current = {.event = access, .check = check, .block = block, .shadow = shadow};
+    RaceAccess current = {access, check, block, block, .shadow = shadow};
     make_record(&current, time);
     check_lanes(&current, lanes);
 }

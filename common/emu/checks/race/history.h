@@ -16,6 +16,10 @@
 void race_history_check(RaceCheck *check, RaceBlock *block, RaceShadow *shadow,
                         const EmuAccess *access, uint32_t lanes);
 
+// For all of an access to the shared memory of `owner`, whose shadow that is.
+void race_history_check_shared(RaceCheck *check, RaceBlock *block, RaceBlock *owner,
+                               RaceShadow *shadow, const EmuAccess *access);
+
 // For an access that was made at an earlier `time`, raced with nothing, and carried no signal.
 void race_history_replay(RaceCheck *check, RaceBlock *block, RaceShadow *shadow,
                          const EmuAccess *access, uint32_t time);

@@ -11,6 +11,7 @@
 
 #include "emu/checks/race/access.h"
 #include "emu/checks/race/bitmaps.h"
+#include "emu/checks/race/clusters.h"
 #include "emu/checks/race/tags.h"
 
 typedef enum {
@@ -33,10 +34,11 @@ typedef struct {
 } RaceInterval;
 
 // What the check keeps in a resident block's `shadows`.
-typedef struct {
+struct RaceResident {
     RaceInterval interval;
     RaceBlock order;
-} RaceResident;
+    RaceMember member;
+};
 
 // Checks and remembers an access to shared memory.
 void race_interval_check(RaceCheck *check, RaceResident *resident, const EmuAccess *access);

@@ -1,18 +1,22 @@
 #include "emu/checks/race/launches.h"
 
-// Blocks begin in index order, and no instruction budget lets 2^32 of them begin.
+static bool continues_run(const RaceLaunches *launches, const EmuResident *block)
+{
+    const RaceBlockRun *run = &launches->runs.items[launches->runs.count - 1];
+    return run->launch.operation == block->launch->operation &&
+           block->index - run->first_index == launches->next_number - run->first_number;
+}
+
+// No instruction budget lets 2^32 blocks begin.
 uint32_t race_launches_number(RaceLaunches *launches, const EmuResident *block)
 {
     const uint32_t count = launches->runs.count;
-    if (!count || launches->runs.items[count - 1].launch.operation != block->launch->operation) {
+    if (!count || !continues_run(launches, block)) {
         EMU_PUSH(launches->runs,
                  (RaceBlockRun){*block->launch, block->index, launches->next_number});
         launches->runs.items[count].launch.parameters = NULL;
     }
-    const RaceBlockRun *run = &launches->runs.items[launches->runs.count - 1];
-    const uint32_t number = run->first_number + (uint32_t)(block->index - run->first_index);
-    launches->next_number = number + 1;
-    return number;
+    return launches->next_number++;
 }
 
 const RaceBlockRun *race_launches_find(const RaceLaunches *launches, uint32_t number)

@@ -4,7 +4,7 @@
 
 #include "emu/device/events.h"
 
-// Blocks of one launch that began with no other launch's in between.
+// Blocks of one launch that began in index order, with no other launch's in between.
 typedef struct {
     EmuLaunch launch; // Without its parameters.
     uint64_t first_index;

@@ -5,7 +5,8 @@
 #include "emu/base/heap.h"
 #include "emu/checks/race/lanes.h"
 
-// Shared memory's words are numbered apart from every global address.
+// Shared memory's words are numbered apart from every global address, block by block.
+enum { SHARED_WORD_BITS = 20 };
 static const uint64_t FIRST_SHARED_WORD = UINT64_C(1) << 62;
 
 static unsigned warp_count(const RaceBlock *block)
@@ -75,6 +76,8 @@ void race_order_end(RaceBlock *block)
     drop_clocks(block);
     race_signals_clear(&block->block_signals);
     race_signals_clear(&block->device_signals);
+    race_signals_clear(&block->cluster_signals);
+    block->in_cluster = false;
 }
 
 // Adds what the lanes have done so far, and the past that their warp has synchronised with.
@@ -157,7 +160,7 @@ void race_order_partial_barrier(RaceBlock *block, const uint32_t *lanes, uint32_
 void race_order_whole_barrier(RaceBlock *block, const uint32_t *lanes, uint32_t warps)
 {
     block->barrier_time += reset_warps(block) + 1;
-    if (!block->has_fenced && !block->has_polled_global)
+    if (!block->has_fenced && !block->has_polled_global && !block->in_cluster)
         drop_clocks(block); // They speak only of this block, and barrier_time now says more.
     else if (block->threads)
         pool_clocks(block, 0, lanes, warps, NULL);
@@ -194,16 +197,59 @@ void race_order_fence(RaceBlock *block, unsigned warp, uint32_t lanes, EmuScope 
     change_warp(block, warp)->ticks++;
 }
 
-static bool reaches_device(const EmuAccess *access)
+void race_order_arrive(RaceBlock *block, unsigned warp, uint32_t lanes, bool releases,
+                       RaceClock **pool)
 {
-    return access->allocation && access->scope != EMU_SCOPE_BLOCK;
+    const RaceClock *last[RACE_CLOCK_COUNT] = {0};
+    EMU_EACH_BIT(lane, block->threads ? lanes : 0)
+    {
+        RaceClock **clocks = clocks_of(block, warp, lane);
+        for (int role = releases ? RACE_KNOWN : RACE_PUBLISHED_TO_DEVICE; role < RACE_CLOCK_COUNT;
+             role++) {
+            if (clocks[role] != last[role])
+                race_clock_join(pool, clocks[role]);
+            last[role] = clocks[role];
+        }
+    }
+    if (!releases)
+        return;
+    add_past(pool, block, warp, lanes);
+    change_warp(block, warp)->ticks++;
 }
 
-static void receive(RaceBlock *block, const EmuAccess *access, unsigned lane, uint64_t word)
+void race_order_acquire(RaceBlock *block, unsigned warp, uint32_t lanes, RaceClock *clock)
+{
+    EMU_EACH_BIT(lane, clock ? lanes : 0)
+    race_clock_join(&clocks_of(block, warp, lane)[RACE_KNOWN], clock);
+}
+
+bool race_order_has_heard_of(const RaceBlock *block, const RaceRecord *record, unsigned lane)
+{
+    for (unsigned thread = 0; block->threads && thread < block->thread_count; thread++)
+        for (int role = 0; role < RACE_CLOCK_COUNT; role++)
+            if (race_clock_lanes(block->threads[thread].clocks[role], record->block, record->warp,
+                                 record->time) >>
+                    lane &
+                1)
+                return true;
+    return false;
+}
+
+// The signals on the access's memory that other blocks read too; NULL if it cannot reach them.
+static RaceSignals *far_signals(const RaceBlock *block, RaceBlock *owner, const EmuAccess *access)
+{
+    return access->scope == EMU_SCOPE_BLOCK ? NULL
+           : access->allocation             ? block->global_signals
+           : block->in_cluster              ? &owner->cluster_signals
+                                            : NULL;
+}
+
+static void receive(RaceBlock *block, const RaceSignals *beyond, const EmuAccess *access,
+                    unsigned lane, uint64_t word)
 {
     RaceClock *near = race_signals_read(&block->block_signals, word);
     RaceClock *relayed = race_signals_read(&block->device_signals, word);
-    RaceClock *far = reaches_device(access) ? race_signals_read(block->global_signals, word) : NULL;
+    RaceClock *far = beyond ? race_signals_read(beyond, word) : NULL;
     if (!near && !relayed && !far)
         return;
     RaceClock **clocks = clocks_of(block, access->group.warp, lane);
@@ -223,10 +269,11 @@ bool race_order_releases(const EmuAccess *access)
 
 // A write adds to the word's signal and never replaces it: what an earlier writer published had
 // reached memory before its own write did.
-static void send(RaceBlock *block, const EmuAccess *access, unsigned lane, uint64_t word)
+static void send(RaceBlock *block, RaceSignals *beyond, const EmuAccess *access, unsigned lane,
+                 uint64_t word)
 {
     RaceClock **clocks = clocks_of(block, access->group.warp, lane);
-    RaceSignals *wide = reaches_device(access) ? block->global_signals : &block->device_signals;
+    RaceSignals *wide = beyond ? beyond : &block->device_signals;
     race_signals_add(&block->block_signals, word, clocks[RACE_PUBLISHED_TO_BLOCK]);
     race_signals_add(wide, word, clocks[RACE_PUBLISHED_TO_DEVICE]);
     if (!race_order_releases(access))
@@ -248,25 +295,28 @@ void race_order_note_poll(RaceBlock *block, const EmuAccess *access)
     block->has_polled_global |= access->allocation != NULL;
 }
 
-void race_order_communicate(RaceBlock *block, const EmuAccess *access)
+void race_order_communicate(RaceBlock *block, RaceBlock *owner, const EmuAccess *access)
 {
     const bool reads = access->kind != EMU_STORE, writes = access->kind != EMU_LOAD;
     race_order_note_poll(block, access);
     if (race_order_releases(access))
         note_fence(block, access->scope != EMU_SCOPE_BLOCK);
-    else if (!block->has_fenced && !block->global_signals->row_count && !block->threads)
+    else if (!block->has_fenced && !block->global_signals->row_count && !block->threads &&
+             !owner->cluster_signals.row_count)
         return; // Nothing has been published, as in a histogram.
 
-    const uint64_t base = access->allocation ? access->allocation->address : 0;
+    RaceSignals *beyond = far_signals(block, owner, access);
+    const uint64_t base = access->allocation ? access->allocation->address
+                                             : (uint64_t)owner->number << (SHARED_WORD_BITS + 2);
     for (uint32_t rest = access->group.lanes; rest; rest &= rest - 1) {
         const unsigned lane = race_lowest(rest);
         const uint64_t first =
             (base + access->offsets[lane]) / 4 + (access->allocation ? 0 : FIRST_SHARED_WORD);
         for (uint64_t word = first; word < first + (access->bytes + 3) / 4; word++) {
             if (reads)
-                receive(block, access, lane, word);
+                receive(block, beyond, access, lane, word);
             if (writes && (block->threads || race_order_releases(access)))
-                send(block, access, lane, word);
+                send(block, beyond, access, lane, word);
         }
     }
     if (race_order_releases(access))

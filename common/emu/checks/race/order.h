@@ -40,8 +40,10 @@ typedef struct {
     bool kernel_has_fences;
     bool has_fenced, has_fenced_device;
     bool has_polled_global;
-    RaceThread *threads;                       // NULL while every clock is empty.
+    bool in_cluster;     // Other blocks may reach its shared memory, or meet it at a barrier.
+    RaceThread *threads; // NULL while every clock is empty.
     RaceSignals block_signals, device_signals; // Those that only this block can read.
+    RaceSignals cluster_signals;               // On its shared memory, for those.
     RaceSignals *global_signals;               // The device's.
     RaceWarp warps[EMU_MAX_WARPS];
 } RaceBlock;
@@ -71,13 +73,22 @@ void race_order_exchange(RaceBlock *block, unsigned warp, uint32_t lanes);
 
 void race_order_fence(RaceBlock *block, unsigned warp, uint32_t lanes, EmuScope scope);
 
+// The two halves of a barrier that spans blocks. The first adds to `pool` what the lanes have seen
+// published and, if they release, all that they know; the second gives them all that a clock knows.
+void race_order_arrive(RaceBlock *block, unsigned warp, uint32_t lanes, bool releases,
+                       RaceClock **pool);
+void race_order_acquire(RaceBlock *block, unsigned warp, uint32_t lanes, RaceClock *clock);
+
+// Whether any thread of the block, in any of its clocks, has this lane's access.
+bool race_order_has_heard_of(const RaceBlock *block, const RaceRecord *record, unsigned lane);
+
 bool race_order_releases(const EmuAccess *access);
 
 // All that an atomic or volatile access does to a block that has no clocks and has used no fence.
 void race_order_note_poll(RaceBlock *block, const EmuAccess *access);
 
-// What an atomic or volatile access acquires and releases.
-void race_order_communicate(RaceBlock *block, const EmuAccess *access);
+// What an atomic or volatile access acquires and releases. Shared memory is `owner`'s.
+void race_order_communicate(RaceBlock *block, RaceBlock *owner, const EmuAccess *access);
 
 // The lanes of the record's warp whose access comes before whatever all of `lanes` do next.
 // A thread's order with itself is left to the caller.

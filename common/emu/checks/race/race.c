@@ -59,11 +59,15 @@ static void on_block_begin(EmuObserver *self, EmuResident *block)
     }
     race_order_begin(&resident->order, block, race_launches_number(&check->launches, block),
                      &check->global_signals);
+    if (block->leader && emu_kernel_info(block->launch->kernel)->uses_cluster)
+        race_cluster_begin(check, resident, resident_of(self, block->leader));
 }
 
 static void on_block_end(EmuObserver *self, EmuResident *block)
 {
     RaceResident *resident = resident_of(self, block);
+    if (resident->order.in_cluster)
+        race_cluster_end(&resident->member);
     race_order_end(&resident->order);
     race_interval_end(&resident->interval, &check_of(self)->pool);
 }
@@ -82,7 +86,11 @@ static void on_access(EmuObserver *self, const EmuAccess *access)
     RaceCheck *check = check_of(self);
     RaceResident *resident = resident_of(self, access->group.block);
     if (!access->allocation) {
-        race_interval_check(check, resident, access);
+        if (resident->order.in_cluster)
+            race_cluster_check(check, resident, resident_of(self, emu_access_owner(access)),
+                               access);
+        else
+            race_interval_check(check, resident, access);
         return;
     }
     RaceAllocation *state = race_allocation_of(check, access->allocation);
@@ -124,10 +132,19 @@ static void on_barrier(EmuObserver *self, const EmuBarrierOpening *opening)
         return;
     }
     race_order_whole_barrier(&resident->order, opening->lanes, opening->warps);
+    if (resident->order.in_cluster)
+        return;
     race_interval_end(&resident->interval, &check->pool);
     emu_mute(&opening->block->shared_muted.loads, self,
              opening->one_site && race_proves_interval_read_only(
                                       &check->proofs, &self->device->sites, opening->site));
+}
+
+static void on_cluster_barrier(EmuObserver *self, const EmuGroup *group, EmuClusterStep step)
+{
+    RaceResident *resident = resident_of(self, group->block);
+    if (resident->order.in_cluster)
+        race_cluster_barrier(check_of(self), resident, group, step);
 }
 
 static void on_transfer(EmuObserver *self, const EmuTransfer *transfer)
@@ -174,6 +191,7 @@ static void on_destroy(EmuObserver *self)
         race_allocation_free(check, check->allocations.items[0]);
     for (uint32_t i = 0; i < check->residents.count; i++) {
         RaceResident *resident = check->residents.items[i];
+        race_cluster_end(&resident->member);
         race_order_end(&resident->order);
         race_interval_free(&resident->interval, &check->pool);
         free(resident);
@@ -208,6 +226,7 @@ EmuObserver *emu_race_check_attach(EmuDevice *device)
         .access = on_access,
         .fence = on_fence,
         .barrier = on_barrier,
+        .cluster_barrier = on_cluster_barrier,
         .warp_sync = on_warp_sync,
         .warp_exchange = on_warp_exchange,
     };

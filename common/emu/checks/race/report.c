@@ -200,6 +200,16 @@ static const char *fix_by_kind(const Race *race)
         return "Every thread that reads a stage must first wait on its mbarrier, for this round's "
                "phase, or pass a barrier after the copier's wait; and a stage may be refilled only "
                "after its readers have passed a barrier or released it.";
+    const bool in_cluster = !race->current->event->allocation && !in_same_block(race);
+    if (in_cluster && (emu_site_is_async(sites, now->site) || emu_site_is_async(sites, old->site)))
+        return "A block must wait on its own mbarrier before it reads what a neighbour sent; and "
+               "the sender must first wait until every block that it writes to has released the "
+               "stage, or pass cluster.sync().";
+    if (in_cluster && (now->strength == RACE_PLAIN || old->strength == RACE_PLAIN) &&
+        !is_contested(race))
+        return "__syncthreads() orders only one block, so put cluster.sync() between the two, "
+               "which "
+               "in a loop takes one after the writes and another after the reads.";
     const bool both_data = now->may_be_data && old->may_be_data;
     if ((now->updates && race_writes(old) && old->strength != RACE_PLAIN) ||
         (both_data && !now->after_fence && (now->updates || old->updates)))

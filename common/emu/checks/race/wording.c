@@ -42,14 +42,31 @@ void race_name_global(const RaceCheck *check, const EmuAllocation *allocation, s
                             RACE_NAME_BYTES - (size_t)used);
 }
 
+void race_name_shared(const RaceCheck *check, const RaceRecord *record, uint32_t owner,
+                      uint32_t offset, unsigned width, char text[RACE_NAME_BYTES])
+{
+    const RaceBlockRun *run = race_launches_find(&check->launches, owner);
+    emu_describe_shared_element(check->observer.device, &run->launch, record->site, offset, width,
+                                text, RACE_NAME_BYTES);
+    if (owner == record->block)
+        return;
+    char block[RACE_NAME_BYTES];
+    emu_describe_block(&run->launch, run->first_index + (owner - run->first_number), block,
+                       sizeof block);
+    const size_t used = strlen(text);
+    snprintf(text + used, RACE_NAME_BYTES - used, " of %s", block);
+}
+
 void race_name_location(const RaceCheck *check, const RaceRecord *record, const EmuAccess *access,
                         unsigned lane, char text[RACE_NAME_BYTES])
 {
     // A copy moves bytes, and its pieces say nothing of the size of an element.
     const uint32_t bytes = access->role == EMU_ORDINARY ? access->bytes : access->element_bytes;
+    const RaceResident *neighbour =
+        access->neighbour ? access->neighbour->shadows[check->observer.id] : NULL;
     if (access->allocation)
         race_name_global(check, access->allocation, access->offsets[lane], bytes, text);
     else
-        emu_describe_shared_element(&race_launches_find(&check->launches, record->block)->launch,
-                                    access->offsets[lane], bytes, text, RACE_NAME_BYTES);
+        race_name_shared(check, record, neighbour ? neighbour->order.number : record->block,
+                         access->offsets[lane], bytes, text);
 }

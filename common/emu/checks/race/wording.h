@@ -25,6 +25,10 @@ void race_name_launch(const RaceCheck *check, const RaceRecord *record, char tex
 void race_name_global(const RaceCheck *check, const EmuAllocation *allocation, size_t offset,
                       unsigned width, char text[RACE_NAME_BYTES]);
 
+// Such as "tile[3]", with " of block 1" if its owner's number is not the record's.
+void race_name_shared(const RaceCheck *check, const RaceRecord *record, uint32_t owner,
+                      uint32_t offset, unsigned width, char text[RACE_NAME_BYTES]);
+
 // What one lane of an access touches, in shared or global memory.
 void race_name_location(const RaceCheck *check, const RaceRecord *record, const EmuAccess *access,
                         unsigned lane, char text[RACE_NAME_BYTES]);

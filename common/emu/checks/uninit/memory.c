@@ -38,8 +38,8 @@ static Target target_of(EmuObserver *self, const EmuAccess *access)
         target.shadow = state ? &state->shadow : NULL;
         target.muted = &access->allocation->muted;
     } else {
-        target.shadow = access->group.block->shadows[self->id];
-        target.muted = &access->group.block->shared_muted;
+        target.shadow = emu_access_owner(access)->shadows[self->id];
+        target.muted = &emu_access_owner(access)->shared_muted;
     }
     return target;
 }
@@ -244,12 +244,17 @@ void uninit_on_access(EmuObserver *self, const EmuAccess *access)
 void uninit_on_copy(EmuObserver *self, const EmuStep *step, EmuBytesAt to, const EmuBytesAt *from,
                     uint32_t bytes)
 {
-    EmuAccess written = {.group.block = &step->block->resident, .allocation = to.allocation};
-    EmuAccess read = {.group = written.group, .allocation = from ? from->allocation : NULL};
+    EmuAccess written = {.group.block = &step->block->resident,
+                         .allocation = to.allocation,
+                         .neighbour = to.neighbour};
+    EmuAccess read = {.group = written.group,
+                      .allocation = from ? from->allocation : NULL,
+                      .neighbour = from ? from->neighbour : NULL};
     Target target = target_of(self, &written);
     const EmuShadow *source = from ? target_of(self, &read).shadow : NULL;
     if (source && !emu_shadow_is_defined(source, from->offset, bytes)) {
-        const uint8_t *data = from->allocation ? from->allocation->data : step->block->shared;
+        const uint8_t *data = from->allocation ? from->allocation->data
+                                               : ((EmuBlock *)emu_access_owner(&read))->shared;
         emu_shadow_copy(writable_shadow(&target), to.offset, source, from->offset,
                         data + from->offset, bytes);
     } else if (target.shadow) {

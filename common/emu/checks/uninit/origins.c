@@ -1,5 +1,6 @@
 #include "emu/checks/uninit/origins.h"
 
+#include "emu/base/source_variables.h"
 #include "emu/device/diagnostic.h"
 #include "emu/device/junk.h"
 
@@ -16,15 +17,17 @@ typedef struct UninitOriginRecord {
     EmuOperation operation;
     bool in_library;
     char thread[EMU_PHRASE_BYTES];
-    EmuRegion region;    // For a load,
-    uint64_t element;    // with the first element that it found unwritten.
-    uint32_t lane, mask; // For a shuffle.
+    EmuRegion region;               // For a load,
+    uint32_t offset, element_bytes; // with the first element that it found unwritten.
+    uint32_t lane, mask;            // For a shuffle.
 
     // The latest use, so that repeats cost little.
     EmuOperation use_operation;
     EmuSite use_site;
     bool use_confirmed;
     uint32_t use_count;
+
+    enum { UNASKED, SETS_BIT_FIELD, SETS_NONE } line_says;
 } Record;
 
 static Record *record_of(const UninitCheck *check, EmuOrigin origin)
@@ -66,7 +69,8 @@ EmuOrigin emu_origin_of_load(UninitCheck *check, const EmuAccess *access, uint32
         intern(check, step, access->instruction, lane, FROM_MEMORY, region.address, &origin);
     if (record) {
         record->region = region;
-        record->element = (access->offsets[lane] - region.start) / access->element_bytes;
+        record->offset = access->offsets[lane] - region.start;
+        record->element_bytes = access->element_bytes;
     }
     return origin;
 }
@@ -119,13 +123,16 @@ static void describe_read(const EmuDevice *device, const Record *record,
         snprintf(text, EMU_MESSAGE_BYTES, "a variable is read before it is given a value");
     } else {
         emu_describe_region(device, &record->region, region, sizeof region);
+        char element[EMU_PHRASE_BYTES];
+        if (!emu_describe_indices(device, record->site, record->region.variable, record->offset,
+                                  element, sizeof element))
+            snprintf(element, sizeof element, "%u", record->offset / record->element_bytes);
         if (record->region.space == PTX_LOCAL)
             snprintf(text, EMU_MESSAGE_BYTES, "%s reads a part of %s that was never written",
                      record->thread, region);
         else
-            snprintf(text, EMU_MESSAGE_BYTES,
-                     "%s reads element %" PRIu64 " of %s, which was never written", record->thread,
-                     record->element, region);
+            snprintf(text, EMU_MESSAGE_BYTES, "%s reads element %s of %s, which was never written",
+                     record->thread, element, region);
     }
 }
 
@@ -235,6 +242,20 @@ static bool is_mere_copy(const UninitCheck *check, uint8_t byte, const EmuTaint 
            taint->shadow_values[1] <= 1 && taint->shadow_values[2] == (uint8_t)emu_shadow_fills[2];
 }
 
+// The compiler sets a bit-field by loading its word and masking. To the PTX that is `flags |= 1`,
+// but the other fields are only carried along, as padding is.
+static bool is_beside_bit_field(const EmuDevice *device, Record *record, EmuOrigin origin)
+{
+    if (origin & EMU_CALCULATED || record->source == FROM_SHUFFLE)
+        return false;
+    if (record->line_says == UNASKED)
+        record->line_says =
+            emu_source_assigns_member(device->sources, emu_site_place(&device->sites, record->site))
+                ? SETS_BIT_FIELD
+                : SETS_NONE;
+    return record->line_says == SETS_BIT_FIELD;
+}
+
 void emu_origins_reach_host(UninitCheck *check, const UninitAllocation *state, uint64_t offset,
                             size_t bytes, EmuOperation operation)
 {
@@ -247,6 +268,7 @@ void emu_origins_reach_host(UninitCheck *check, const UninitAllocation *state, u
         const bool confirmed = emu_taint_differences(&taint, byte) != 0;
         Record *record = record_of(check, taint.origin);
         if ((is_mere_copy(check, byte, &taint) && record->source != FROM_SHUFFLE) ||
+            is_beside_bit_field(check->observer.device, record, taint.origin) ||
             (record->in_library && !confirmed) || !is_new_use(record, operation, 0, confirmed))
             continue;
         char name[EMU_PHRASE_BYTES], other_message[EMU_MESSAGE_BYTES];

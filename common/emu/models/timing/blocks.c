@@ -54,12 +54,12 @@ static double trace_weight_of(const EmuObserver *self, LaunchState *launch,
         launch->stratum_end = UINT64_MAX;
         launch->stratum_blocks = 0;
     }
-    if (launch->stratum_end == UINT64_MAX || block->index == 0 ||
-        block->index == launch->blocks - 1)
+    if (launch->stratum_end == UINT64_MAX || block->ordinal == 0 ||
+        block->ordinal == launch->blocks - 1)
         return block->weight;
-    if (block->index >= launch->stratum_end)
-        begin_stratum(self, launch, block->index);
-    return block->index == launch->chosen ? launch->stratum_blocks : 0;
+    if (block->ordinal >= launch->stratum_end)
+        begin_stratum(self, launch, block->ordinal);
+    return block->ordinal == launch->chosen ? launch->stratum_blocks : 0;
 }
 
 static LaunchState *launch_of(const Timing *timing, const EmuResident *block)

@@ -1,4 +1,6 @@
 // Accesses outside a variable or allocation, and pointers that a kernel may not use.
+#include <cuda/atomic>
+
 #include "support.cuh"
 
 __global__ void read_left(const int *in, int *out)
@@ -194,4 +196,28 @@ __global__ void count_in_local(int *out, bool wants_local)
 CASE(atomic_on_a_local_variable)
 {
     count_in_local<<<1, 1>>>(zeroed(1), true);
+}
+
+__global__ void count_in_last(unsigned char *bytes, unsigned short *shorts)
+{
+    cuda::atomic_ref<unsigned char, cuda::thread_scope_device>(bytes[4]).fetch_add(1);
+    cuda::atomic_ref<unsigned short, cuda::thread_scope_device>(shorts[2]).fetch_add(1);
+}
+
+CASE(small_atomic_at_the_end_of_an_allocation)
+{
+    unsigned char *d_bytes = zeroed<unsigned char>(5);
+    unsigned short *d_shorts = zeroed<unsigned short>(3);
+    count_in_last<<<2, 32>>>(d_bytes, d_shorts);
+    EXPECT(fetch(d_bytes + 4) == 64 && fetch(d_shorts + 2) == 64);
+}
+
+__global__ void count_in_word(int *words)
+{
+    atomicAdd(&words[1], 1); // error: out-of-bounds: past its end
+}
+
+CASE(whole_atomic_over_the_end_of_an_allocation)
+{
+    count_in_word<<<1, 1>>>((int *)zeroed<char>(5));
 }

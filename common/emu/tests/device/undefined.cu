@@ -313,3 +313,50 @@ CASE(branch_beside_a_call_to_the_math_library)
 {
     compare_with_sine<<<1, 1>>>(fresh<float>(1), zeroed(1));
 }
+
+struct Packed {
+    unsigned kind : 3, count : 9, spare : 20;
+};
+
+__global__ void set_bit_fields(Packed *records)
+{
+    records[threadIdx.x].kind = threadIdx.x & 7;
+    records[threadIdx.x].count = 511;
+}
+
+CASE(bit_fields_set_in_fresh_memory)
+{
+    Packed *d_records = fresh<Packed>(32);
+    set_bit_fields<<<1, 32>>>(d_records);
+    EXPECT(fetch(d_records + 5).kind == 5);
+}
+
+__global__ void add_flags(int2 *flags)
+{
+    flags[0].x |= 1;             // error: uninitialized: reaches the host
+    flags[1].x = flags[1].x | 1; // error: uninitialized: reaches the host
+}
+
+CASE(flag_added_to_a_member_that_was_never_cleared)
+{
+    int4 *d_flags = fresh<int4>(1);
+    add_flags<<<1, 1>>>((int2 *)d_flags);
+    fetch(d_flags);
+}
+
+#define TILE_ROWS (2 * 2)
+
+template <int COLUMNS> __global__ void stray_in_tile(int *out, int row)
+{
+    __shared__ int tile[TILE_ROWS][COLUMNS + 1];
+    tile[row][threadIdx.x] = 1;
+    *out = 2 * tile[row][COLUMNS];  // error: uninitialized: element [2][8] of shared 'tile'
+    tile[row + 2][threadIdx.x] = 1; // error: out-of-bounds: (element [4][0])
+}
+
+CASE(element_of_a_tile_has_both_its_indices)
+{
+    int *d_out = zeroed(1);
+    stray_in_tile<8><<<1, 1>>>(d_out, 2);
+    fetch(d_out);
+}

@@ -79,6 +79,44 @@ DEVICE void barrier_wait(uint64_t *barrier, unsigned parity)
                  "r"(shared_address(from)), "r"((unsigned)(bytes))                                 \
                  : "memory")
 
+// The address of the same place in the cluster's block `rank`.
+DEVICE unsigned address_in(const void *pointer, unsigned rank)
+{
+    unsigned address;
+    asm("mapa.shared::cluster.u32 %0, %1, %2;"
+        : "=r"(address)
+        : "r"(shared_address(pointer)), "r"(rank));
+    return address;
+}
+
+#define ARRIVE_IN(barrier, rank)                                                                   \
+    asm volatile("mbarrier.arrive.release.cluster.shared::cluster.b64 _, [%0];" ::"r"(             \
+                     address_in(barrier, rank))                                                    \
+                 : "memory")
+
+#define MULTICAST(to, from, bytes, barrier, ranks)                                                 \
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes"               \
+                 ".multicast::cluster [%0], [%1], %2, [%3], %4;" ::"r"(shared_address(to)),        \
+                 "l"(from), "r"((unsigned)(bytes)), "r"(shared_address(barrier)),                  \
+                 "h"((unsigned short)(ranks))                                                      \
+                 : "memory")
+
+#define SEND_BULK(to, from, bytes, barrier, rank)                                                  \
+    asm volatile("cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes "         \
+                 "[%0], [%1], %2, [%3];" ::"r"(address_in(to, rank)),                              \
+                 "r"(shared_address(from)), "r"((unsigned)(bytes)), "r"(address_in(barrier, rank)) \
+                 : "memory")
+
+#define SEND_WORD(to, value, barrier, rank)                                                        \
+    asm volatile(                                                                                  \
+        "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [%0], %1, [%2];" ::"r"(    \
+            address_in(to, rank)),                                                                 \
+        "r"(value), "r"(address_in(barrier, rank))                                                 \
+        : "memory")
+
+#define CLUSTER_ARRIVE(order) asm volatile("barrier.cluster.arrive" order ";" ::: "memory")
+#define CLUSTER_WAIT() asm volatile("barrier.cluster.wait;" ::: "memory")
+
 #define WAIT_FOR_STORES() asm volatile("cp.async.bulk.wait_group 0;" ::: "memory")
 #define FENCE_FOR_ASYNC() asm volatile("fence.proxy.async;" ::: "memory")
 

@@ -219,7 +219,14 @@ void emu_describe_thread(const EmuLaunch *launch, uint64_t block, uint32_t threa
     snprintf(text, capacity, "thread %u of block %u", thread, (unsigned)block);
 }
 
-void emu_describe_shared_element(const EmuLaunch *launch, uint32_t offset, uint32_t element_bytes,
+void emu_describe_block(const EmuLaunch *launch, uint64_t block, char *text, size_t capacity)
+{
+    (void)launch;
+    snprintf(text, capacity, "block %u", (unsigned)block);
+}
+
+void emu_describe_shared_element(const EmuDevice *device EMU_UNUSED, const EmuLaunch *launch,
+                                 uint32_t site EMU_UNUSED, uint32_t offset, uint32_t element_bytes,
                                  char *text, size_t capacity)
 {
     (void)launch;

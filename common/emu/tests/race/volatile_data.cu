@@ -41,6 +41,28 @@ __global__ void take_from_next_warp(volatile float *cells, float *out, bool fixe
         out[threadIdx.x] = 2 * cells[threadIdx.x]; // race: no-barrier
 }
 
+// Its values are compared, but only to keep the largest.
+__global__ void find_largest(volatile int *cells, int *out, int count, bool fixed)
+{
+    if (threadIdx.x >= WARP)
+        cells[threadIdx.x - WARP] = threadIdx.x; // race: compared
+    if (fixed)
+        __syncthreads();
+    int largest = out[threadIdx.x];
+    for (int i = 0; i < count && threadIdx.x < WARP; i++)
+        largest = cells[i] > largest ? cells[i] : largest; // race: compared
+    out[threadIdx.x] = largest;
+}
+
+// This comparison waits, though neither side is a constant.
+__global__ void wait_for_turn(volatile int *turn)
+{
+    const int own = gridDim.x - 1 - blockIdx.x;
+    while (*turn < own)
+        __nanosleep(10);
+    *turn = own + 1;
+}
+
 // The word is its own flag, so it may be read again once it is seen to be there.
 __global__ void read_flag_again(volatile int *posts, int *out)
 {
@@ -84,6 +106,8 @@ int main(int argc, char **)
     hand_over<<<2, 1>>>(buffer(0), buffer(1), fixed);
     write_under_lock<<<BLOCKS, 1>>>(buffer(0), buffer(1), fixed);
     take_from_next_warp<<<1, 2 * WARP>>>((float *)buffer(0), (float *)buffer(1), fixed);
+    find_largest<<<1, 2 * WARP>>>(buffer(0), buffer(1), WARP, fixed);
+    wait_for_turn<<<BLOCKS, 1>>>(buffer(0));
     read_flag_again<<<BLOCKS, 1>>>(buffer(0), buffer(1));
     stop_once_found<<<BLOCKS, THREADS>>>(buffer(0), buffer(1));
     watch_a_counter<<<BLOCKS, THREADS>>>(buffer(0), buffer(1));
