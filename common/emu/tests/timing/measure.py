@@ -4,8 +4,8 @@
 The families are linked into one program, since starting the profiler costs more than any of them.
 That program fails if the variants of a family disagree.
 
-held_out.txt lists every third family in alphabetical order. Their times judge the timing model, so
-they must not guide it, and --counters leaves them out.
+held_out.txt lists the third of the families that were written after the timing model, without sight
+of it. Their times judge the model, so they must not guide it, and --counters leaves them out.
 """
 
 import argparse
