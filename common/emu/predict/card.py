@@ -104,6 +104,7 @@ class Figures:
     launch_call_us: float
     idle_wait_us: float
     round_trip_us: float
+    first_round_trip_us: float  # After the host has done other work for a while.
     small_upload_us: float
     small_download_us: float
 
@@ -113,12 +114,15 @@ class Figures:
     pageable_upload_bytes: float
     pageable_download_bytes: float
 
-    # An allocation with its free: of 256 bytes, 4 MiB and 512 MiB; pinned, 256 bytes and 64 MiB.
+    # An allocation with its free: of 256 bytes in a page that is there, 4 MiB and 256 MiB; pinned,
+    # 256 bytes and 64 MiB; managed and moved each way, 256 bytes and 4 MiB.
     small_allocation_us: float
     allocation_us: float
     large_allocation_us: float
     pinning_us: float
     large_pinning_us: float
+    managed_us: float
+    large_managed_us: float
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,9 @@ class Duration:
     # The same, by line of PTX and what it goes on. Line 0 has what belongs to none.
     parts: dict[tuple[int, str], float]
 
+    def plus(self, parts: dict[tuple[int, str], float]) -> Duration:
+        return Duration(self.us + sum(parts.values()), self.parts | parts)
+
 
 def norm(times: Iterable[float], exponent: float) -> float:
     return float(sum(time**exponent for time in times) ** (1 / exponent))

@@ -19,6 +19,9 @@ from emu.predict.tuning import TUNING
 # PTX that becomes a run of equal instructions, or several blocks, so that copies cannot be counted.
 EXPANDED = ("wmma", "div", "rem", "sqrt", "rcp", "rsqrt.approx.f64", "tex")
 
+POLLS = ("ld.volatile", "ld.acquire", "ld.relaxed")
+MOST_POLLS = 4  # For one wait. How often the emulator polled says nothing of a card.
+
 # The assembler neither hoists nor duplicates these without need.
 STAY_PUT = MEMORY - {"LDC", "LDL", "STL"} | {"BAR", "SHFL"}
 
@@ -78,6 +81,17 @@ class Estimator:
                 if (block.depth, count) > (home.depth, self.copies[home][line]):
                     self.homes[line] = block
         self.order = sorted(flow.blocks, key=lambda b: (b.depth, not self.is_remainder(b)))
+        self.polling = {loop for loop in flow.loops if self.only_polls(loop)}
+
+    def only_polls(self, loop: Loop) -> bool:
+        opcodes = [
+            self.kernel.opcodes.get(one.ptx_line, "")
+            for block in self.flow.blocks
+            if loop.first <= block.number <= loop.last
+            for one in block.instructions
+            if one.base in STAY_PUT
+        ]
+        return len(opcodes) == 1 and opcodes[0].startswith(POLLS)
 
     def is_remainder(self, block: Block) -> bool:
         """Whether it takes the few laps that an unrolled loop leaves over."""
@@ -100,6 +114,13 @@ class Estimator:
                 runs = laps[None]
             elif block.loop and self.is_remainder(block):
                 runs = min(runs, laps.get(block.loop.parent, runs))
+            elif block.loop and block.loop in self.polling:
+                before = [
+                    found[b]
+                    for b in found
+                    if b.number < block.number and b.loop is block.loop.parent
+                ]
+                runs = min(runs, MOST_POLLS * next((one for one in reversed(before) if one), runs))
             elif not block.loop and not block.function:
                 runs = min(runs, laps[None])
             found[block] = runs

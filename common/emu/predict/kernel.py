@@ -6,20 +6,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from emu.predict.card import Card
-from emu.predict.demand import Demand, DemandBuilder, Key
+from emu.predict.demand import Demand, DemandBuilder, Key, lane_bytes
 from emu.predict.duration import Duration, Waves, duration_of
 from emu.predict.flow import flow_of
-from emu.predict.frequencies import Estimator
+from emu.predict.frequencies import POLLS, Estimator
 from emu.predict.machine_code import MachineCode
 from emu.predict.occupancy import occupancy_of
 from emu.predict.record import Kernel, Launch
 from emu.predict.results import Occupancy
-from emu.predict.traffic import Traffic
+from emu.predict.traffic import CacheUse, Traffic
 from emu.predict.tuning import TUNING
 from emu.predict.waits import Walk
 
 INSTRUCTION_BYTES = 16
 CONSTANT_LINE_BYTES = 64
+MEETING = "waiting for other blocks"
 
 
 @dataclass(frozen=True)
@@ -70,9 +71,24 @@ class KernelModel:
             return False
         return any(
             site.global_requests > launch.blocks
-            and self.kernel.opcodes[line].startswith(("atom", "ld.volatile", "ld.acquire"))
+            and self.kernel.opcodes[line].startswith(("atom", *POLLS))
             for line, site in launch.sites.items()
         )
+
+    def meeting_us(self, launch: Launch, occupancy: Occupancy) -> dict[tuple[int, str], float]:
+        """Resident blocks that wait for each other at one counter. Their atomics and polls queue at
+        its line, and nothing else goes on meanwhile."""
+        _, hottest, lines = launch.contention
+        polls = {
+            line: site.global_requests
+            for line, site in launch.sites.items()
+            if self.kernel.opcodes[line].startswith(POLLS)
+            and site.sectors < 2 * site.global_requests
+        }
+        if not (hottest and lines <= 2 and self.shares_out_work(launch, occupancy)):
+            return {}
+        rate = self.card.figures.atomic_line_passes
+        return {(line, MEETING): min(count, 5 * hottest) / rate for line, count in polls.items()}
 
     def run(self, launch: Launch, change: Change = AS_IT_IS) -> Outcome:
         occupancy = occupancy_of(launch, self.code, self.card.limits, self.kernel.name)
@@ -81,8 +97,19 @@ class KernelModel:
         frequencies = self.estimator.estimate(launch)
         if not change.spills:
             frequencies = {block.without_stack(): runs for block, runs in frequencies.items()}
-        traffic = Traffic(launch, self.kernel, occupancy, self.card, warm=self.warm)
-        stack_bytes = self.code.stack_bytes * launch.threads * occupancy.blocks_per_sm
+        invalidations = sum(
+            runs.critical * sum(one.opcode == "CCTL.IVALL" for one in block.instructions)
+            for block, runs in frequencies.items()
+        )
+        use = CacheUse(self.warm, invalidations)
+        traffic = Traffic(launch, self.kernel, occupancy, self.card, use)
+        stored = sum(
+            runs.critical * lane_bytes(one.opcode)
+            for block, runs in frequencies.items()
+            for one in block.instructions
+            if one.base == "STL"
+        )
+        stack_bytes = min(self.code.stack_bytes, stored) * launch.threads * occupancy.blocks_per_sm
         demand = DemandBuilder(frequencies, traffic, stack_bytes).build()
         busy, waits = demand.busy, Walk(frequencies, demand.latencies, self.card.figures).run()
         if change.scale:
@@ -95,4 +122,5 @@ class KernelModel:
             self.fixed_us(used) + self.constants_us(launch),
             even=change.even or self.shares_out_work(launch, occupancy),
         )
+        duration = duration.plus(self.meeting_us(launch, occupancy))
         return Outcome(launch, duration, occupancy, demand, traffic.dram_bytes)

@@ -97,8 +97,9 @@ def predict_from(
             outcomes[launch.kernel].append(outcome)
             share = min(1, launch.blocks / card.limits.multiprocessors)
             runs[place] = KernelRun(record.kernels[launch.kernel].name, outcome.duration.us, share)
-    by_host = timeline_of(record.operations, runs, card.figures, 0)
-    by_events = timeline_of(record.operations, runs, card.figures, HEAD_START_US)
+    waking_us = max(0, card.figures.first_round_trip_us - card.figures.round_trip_us)
+    by_host = timeline_of(record.operations, runs, card.figures, waking_us)
+    by_events = timeline_of(record.operations, runs, card.figures, -HEAD_START_US)
     return Prediction(
         card.key,
         card.label,

@@ -9,7 +9,7 @@ from emu.predict.record import Operation
 from emu.predict.results import Span
 
 MIB = 1 << 20
-POOLED_BYTES = MIB  # cudaMalloc serves up to this much from pages that it already has.
+POOLED_BYTES = MIB  # cudaMalloc serves up to this much from a page that several share.
 
 
 @dataclass(frozen=True)
@@ -25,17 +25,19 @@ def between(size: float, small: tuple[float, float], large: tuple[float, float])
     return small[1] + slope * max(0, size - small[0])
 
 
-def memory_call_us(operation: Operation, figures: Figures) -> float:
-    """Half of what an allocation and its free take together."""
-    size = operation.bytes
-    if "Host" in operation.name:
-        pair = between(size, (0, figures.pinning_us), (64 * MIB, figures.large_pinning_us))
-    elif size <= POOLED_BYTES and "Async" not in operation.name:
-        pair = figures.small_allocation_us
+def is_pooled(call: Operation) -> bool:
+    return call.bytes <= POOLED_BYTES and "Host" not in call.name and "Managed" not in call.name
+
+
+def memory_call_us(call: Operation, figures: Figures) -> float:
+    """Half of what an allocation and its free take together, if that needs pages of its own."""
+    if "Host" in call.name:
+        small, large = (0, figures.pinning_us), (64 * MIB, figures.large_pinning_us)
+    elif "Managed" in call.name:
+        small, large = (0, figures.managed_us), (4 * MIB, figures.large_managed_us)
     else:
-        small, large = (4 * MIB, figures.allocation_us), (512 * MIB, figures.large_allocation_us)
-        pair = between(size, small, large)
-    return pair / 2
+        small, large = (4 * MIB, figures.allocation_us), (256 * MIB, figures.large_allocation_us)
+    return between(call.bytes, small, large) / 2
 
 
 def wake_us(figures: Figures) -> float:
@@ -70,6 +72,7 @@ class Timeline:
     recent: list[tuple[int, float]] = field(default_factory=list)  # When issued, and its end.
     settled: float = 0  # The end of all that is not recent.
     engines: dict[str, float] = field(default_factory=dict)  # When each is free.
+    pooled: int = 0  # Small allocations that are live.
 
     def add_work(self, place: int, operation: Operation, kernel: KernelRun | None) -> None:
         remembered = 32  # As REMEMBERED_OPERATIONS in models/timing/state.h.
@@ -96,16 +99,21 @@ class Timeline:
         self.host = max([self.host + self.figures.idle_wait_us, *ready])
 
     def add_call(self, operation: Operation) -> None:
+        """Small allocations share a page, which the first makes and the last frees."""
         us = memory_call_us(operation, self.figures)
+        if is_pooled(operation):
+            others = self.pooled - (operation.kind == "free")
+            us = self.figures.small_allocation_us / 2 if others else us
+            self.pooled = max(0, others + (operation.kind == "allocate"))
         self.spans.append(Span(operation.kind, operation.name, self.host, us))
         self.host += us
 
 
 def timeline_of(
-    operations: list[Operation], kernels: dict[int, KernelRun], figures: Figures, head_start: float
+    operations: list[Operation], kernels: dict[int, KernelRun], figures: Figures, start_us: float
 ) -> Timeline:
     """`kernels` are by place in `operations`. At the end the host waits for everything."""
-    timeline = Timeline(figures, -head_start)
+    timeline = Timeline(figures, start_us)
     on_device = ("launch", "copy")
     order = sorted(enumerate(operations), key=lambda at: (at[1].issued, at[1].kind in on_device))
     for place, operation in order:

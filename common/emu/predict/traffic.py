@@ -25,6 +25,12 @@ class Dram:
     written_bursts: float
 
 
+@dataclass(frozen=True)
+class CacheUse:
+    warm: bool  # L2 holds what earlier operations left.
+    invalidations: float  # Of L1, by each block's fences and acquiring loads.
+
+
 def is_atomic(opcode: str) -> bool:
     return opcode.startswith(("atom", "red"))
 
@@ -35,7 +41,7 @@ def is_partial(site: Site) -> bool:
 
 class Traffic:
     def __init__(
-        self, launch: Launch, kernel: Kernel, occupancy: Occupancy, card: Card, *, warm: bool
+        self, launch: Launch, kernel: Kernel, occupancy: Occupancy, card: Card, use: CacheUse
     ) -> None:
         self.launch, self.kernel, self.card, self.figures = launch, kernel, card, card.figures
         self.sites = {line: site for line, site in launch.sites.items() if site.l2_data}
@@ -50,8 +56,11 @@ class Traffic:
         self.l1_bytes = max(self.figures.l1_bytes - shared, self.figures.l1_bytes / 16)
         self.l2_bytes = TUNING.l2_share * self.figures.l2_usable_bytes
         self.l1 = caches.l1_of(sites, ticks, TUNING.l1_share * self.l1_bytes, multiprocessors)
-        self.l2 = caches.l2_of(sites, ticks, self.l2_bytes, warm=warm)
-        self.written_back = self.share_written_back(sites, warm=warm)
+        if use.invalidations:
+            between = ticks / (1 + use.invalidations) / 2
+            self.l1 = caches.Cache(min(self.l1.lifetime_ticks, between), 0)
+        self.l2 = caches.l2_of(sites, ticks, self.l2_bytes, warm=use.warm)
+        self.written_back = self.share_written_back(sites, warm=use.warm)
         stores = [site for site in sites if site.dirtied]
         stored_bytes = SECTOR_BYTES * sum(site.ideal_sectors for site in stores)
         self.leaves_gaps = stored_bytes < 0.75 * BURST_BYTES * sum(site.dirtied for site in stores)
@@ -112,8 +121,7 @@ class Traffic:
         """Cycles of each unit beyond L1, less those of atomics."""
         site, figures, clock = self.sites[line], self.figures, self.figures.clock_mhz
         if self.writes(line):
-            # Each sector that is only partly written is a request of its own.
-            sectors, lines = site.sectors, max(site.lines, site.sectors * is_partial(site))
+            sectors, lines = site.sectors, max(site.lines, caches.total(site.l2_data))
             port, dense, scattered = (
                 figures.port_write_bytes,
                 figures.l2_write_bytes,
@@ -137,9 +145,13 @@ class Traffic:
         figures = self.figures
         bursts = max(caches.total(site.l2_data), 1)
         alone = min(1, max(0, site.lines * LINE_BYTES / BURST_BYTES / bursts - 1))
+        # Lanes that all fall in one bank have a regular stride, which keeps to DRAM's open rows.
+        alone *= max(0, 1 - site.bank_passes / site.lines) if site.lines else 1
         read, write = BURST_BYTES / figures.dram_read_bytes, BURST_BYTES / figures.dram_write_bytes
         read += alone * max(0, 1 / figures.dram_scattered_reads - read)
-        write += alone * max(0, 1 / figures.dram_scattered_writes - write)
+        # What was read first is written back to a row that is likely to be open again.
+        blind = 1 if dram.read_bursts or self.l2.misses(site.l2_data) > site.dirtied / 2 else 0
+        write += blind * alone * max(0, 1 / figures.dram_scattered_writes - write)
         return dram.read_bursts * read + dram.written_bursts * write
 
     def atomic_turns(self, line: int) -> float:

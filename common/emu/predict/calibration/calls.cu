@@ -2,6 +2,7 @@
 #include "measure.cuh"
 
 #include <string.h>
+#include <unistd.h>
 
 enum { REPEATS = 100, LARGE_BYTES = 128 * MIB };
 
@@ -93,33 +94,84 @@ static void measure_copies(void)
     free(pageable);
 }
 
-// An allocation and its free, which is the only way that a call which keeps nothing can use them.
+// The grader times a call after it has made the input, which leaves the driver idle and its code
+// and tables out of the host's caches.
+template <typename Work> static double after_pause_us(Work work)
+{
+    enum { SWEPT_BYTES = 64 * MIB, PAUSE_US = 10000 };
+    static char *volatile swept = (char *)malloc(SWEPT_BYTES);
+    CHECK(swept ? cudaSuccess : cudaErrorMemoryAllocation);
+    return median_of([&] {
+        memset(swept, 1, SWEPT_BYTES);
+        usleep(PAUSE_US);
+        CHECK(cudaDeviceSynchronize());
+        const double began = now_us();
+        work();
+        CHECK(cudaDeviceSynchronize());
+        return now_us() - began;
+    });
+}
+
+__global__ void touch(char *memory, size_t bytes)
+{
+    for (size_t at = 4096 * (size_t)threadIdx.x; at < bytes; at += 4096 * blockDim.x)
+        memory[at] = 1;
+}
+
+static double after_launch_us;
+
+// Allocated, used and freed, as by a call that keeps nothing.
 static double allocation_us(size_t bytes)
 {
-    return host_us([=] {
-        void *d_memory;
-        CHECK(cudaMalloc(&d_memory, bytes));
-        CHECK(cudaFree(d_memory));
-    });
+    return after_pause_us([=] {
+               char *d_memory;
+               CHECK(cudaMalloc(&d_memory, bytes));
+               touch<<<1, 1024>>>(d_memory, bytes < 4 * MIB ? bytes : 4 * MIB);
+               CHECK(cudaFree(d_memory));
+           }) -
+           after_launch_us;
 }
 
 static double pinning_us(size_t bytes)
 {
-    return host_us([=] {
+    return after_pause_us([=] {
         void *memory;
         CHECK(cudaMallocHost(&memory, bytes));
         CHECK(cudaFreeHost(memory));
     });
 }
 
+// It goes to the device, to the host and back.
+static double managed_us(size_t bytes)
+{
+    return after_pause_us([=] {
+        char *memory;
+        CHECK(cudaMallocManaged(&memory, bytes));
+        touch<<<1, 1024>>>(memory, bytes);
+        CHECK(cudaDeviceSynchronize());
+        for (size_t at = 0; at < bytes; at += 4096)
+            memory[at]++;
+        touch<<<1, 1024>>>(memory, bytes);
+        CHECK(cudaFree(memory));
+    });
+}
+
 static void measure_allocations(void)
 {
-    zeroed(256); // Small allocations share a page, which this one keeps.
-    report("small_allocation_us", allocation_us(256));
+    after_launch_us = after_pause_us([] { nothing<<<1, 32>>>(); });
+    report("first_round_trip_us", after_launch_us);
     report("allocation_us", allocation_us(4 * MIB));
-    report("large_allocation_us", allocation_us(512 * MIB));
+    report("large_allocation_us", allocation_us(256 * MIB));
     report("pinning_us", pinning_us(256));
     report("large_pinning_us", pinning_us(64 * MIB));
+    report("managed_us", managed_us(256));
+    report("large_managed_us", managed_us(4 * MIB));
+    zeroed(256); // Small allocations share a page, which this one keeps.
+    report("small_allocation_us", host_us([] {
+               void *d_memory;
+               CHECK(cudaMalloc(&d_memory, 256));
+               CHECK(cudaFree(d_memory));
+           }));
 }
 
 int main(void)
