@@ -71,7 +71,8 @@ class DemandBuilder:
         self.aggregated = {one.ptx_line for one, _ in self.running if one.base in AGGREGATES}
         self.stack_misses = chance_gone(stack_bytes_per_sm, traffic.l1_bytes)
         multiprocessors = traffic.card.limits.multiprocessors
-        self.stack_far = chance_gone(stack_bytes_per_sm * multiprocessors, traffic.l2_bytes)
+        l2_bytes = traffic.card.limits.l2_bytes  # No other multiprocessor wants a copy.
+        self.stack_far = chance_gone(stack_bytes_per_sm * multiprocessors, l2_bytes)
 
     def is_own_access(self, one: Instruction) -> bool:
         """Not a spill or a parameter's load that merely has the same line."""

@@ -39,10 +39,6 @@ _FAR_PAST = 2
 _FLOOR_SHARE = 0.75  # As for a measured time.
 _HOST_MS_PER_BYTE = 1e-6  # What the host may spend on data that it reads or makes.
 
-# The model's figures are of calls that come back to back. The stopwatch's come after other work,
-# with the host's core and the driver cold, and no freed page at hand: handouts/performance.md.
-_COLD_CALL_US, _COLD_ALLOCATION_US = 15, 400
-
 _UNSOUND = {
     "too costly": "it is too much work to emulate, even at a smaller size",
     "depended": "its launches depend on each other in a way that no sample shows",
@@ -207,9 +203,7 @@ def _call_us(call: Table, clock: str, scale: float) -> float:
     kernels_us = sum(kernel["us"] for kernel in call["kernels"])
     if clock == "kernels":
         return float(scale * kernels_us)
-    allocates = any(span["kind"] == "allocate" for span in call["timeline"])
-    host_us = call["host_us"] + _COLD_CALL_US + _COLD_ALLOCATION_US * allocates
-    whole_us = host_us if clock == "host" else call["device_us"]
+    whole_us = call["host_us"] if clock == "host" else call["device_us"]
     return float(whole_us + (scale - 1) * (kernels_us + call["copies_us"]))
 
 
