@@ -90,7 +90,7 @@ def footprint_bytes(sites: Iterable[Site]) -> float:
     return BURST_BYTES * sum(first_touches(site.l2_data) * site.truly_first for site in sites)
 
 
-def l2_of(sites: list[Site], ticks: float, capacity: float, *, warm: bool) -> Cache:
+def l2_of(sites: list[Site], ticks: float, capacity: float, kept_bytes: float) -> Cache:
     """`ticks` is how long the launch lasts."""
     lifetime = FOREVER
     if footprint_bytes(sites) > capacity:
@@ -102,7 +102,7 @@ def l2_of(sites: list[Site], ticks: float, capacity: float, *, warm: bool) -> Ca
             weighted.append((repeated + shared, 1))
         accesses = sum(total(site.l2_data) for site in sites)
         lifetime = eviction_ticks(weighted, accesses / ticks, capacity / BURST_BYTES)
-    return Cache(lifetime, capacity if warm else 0)
+    return Cache(lifetime, kept_bytes)
 
 
 def l1_of(sites: list[Site], ticks: float, capacity: float, multiprocessors: int) -> Cache:

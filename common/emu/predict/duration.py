@@ -39,7 +39,7 @@ def norm(times: Iterable[float], exponent: float) -> float:
 
 
 def busiest(units: dict[str, float]) -> float:
-    """The link to L2 and L2 itself, atomics and all, are two ends of one path: the slower counts."""
+    """The link to L2 and L2 itself, atomics and all, are one path: the slower end counts."""
     path = max(units.get(pipes.PORT, 0), units.get(pipes.L2, 0) + units.get(pipes.ATOMICS, 0))
     core = norm((units.get(unit, 0) for unit in CORE_UNITS), TUNING.pipe_norm)
     others = (time for unit, time in units.items() if unit not in GROUPED)

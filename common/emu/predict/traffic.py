@@ -59,7 +59,8 @@ class Traffic:
         if use.invalidations:
             between = ticks / (1 + use.invalidations) / 2
             self.l1 = caches.Cache(min(self.l1.lifetime_ticks, between), 0)
-        self.l2 = caches.l2_of(sites, ticks, self.l2_bytes, warm=use.warm)
+        kept_bytes = self.figures.l2_usable_bytes if use.warm else 0
+        self.l2 = caches.l2_of(sites, ticks, self.l2_bytes, kept_bytes)
         self.written_back = self.share_written_back(sites, warm=use.warm)
         stores = [site for site in sites if site.dirtied]
         stored_bytes = SECTOR_BYTES * sum(site.ideal_sectors for site in stores)

@@ -15,7 +15,7 @@ class Tuning:
     unit_norm: float = 3.8
     wait_norm: float = 2.3
 
-    # Of the measured sizes: what holds data that is read again, and what holds writes.
+    # Of the measured sizes: what holds data that a launch reads again, and what holds writes.
     l1_share: float = 0.5
     l2_share: float = 0.6
     dirty_share: float = 0.75
