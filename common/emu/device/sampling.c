@@ -256,26 +256,22 @@ static bool is_only_launch_queued(const EmuQueue *queue, const EmuLaunch *launch
     return true;
 }
 
-static void give_up_if_dearer(EmuSampler *sampler, double projected, double margin)
+// Work waits in the queue until it is needed, so much of what is to come can be counted there.
+static uint64_t issued_in(const EmuSampler *sampler)
 {
-    if (projected <= margin * (double)sampler->plan.most_work)
+    return emu_queue_issued(sampler->observer.device) - sampler->issued_before;
+}
+
+// `work` is that of the first so many operations, and the others are taken to be like them. The
+// first may be the largest, so a guess needs much work behind it, and a margin.
+static void give_up_if_dearer(EmuSampler *sampler, double work, uint64_t operations)
+{
+    const double most = (double)sampler->plan.most_work;
+    const double projected = work * (double)issued_in(sampler) / (double)operations;
+    if (work < most / 4 || (work <= most && projected <= most * (2 + 8 / (double)operations)))
         return;
     sampler->sample.projected_work = projected;
     stop(sampler, EMU_STOP_TOO_COSTLY);
-}
-
-// Work waits in the queue until it is needed, so much of what is to come can be counted there.
-static void weigh_queue(EmuSampler *sampler)
-{
-    enum { MARGIN = 4 }; // The first launches may be the largest.
-    const uint64_t issued = emu_queue_issued(sampler->observer.device) - sampler->issued_before;
-    const uint64_t work = work_of(sampler), begun = sampler->sample.operations;
-    if (issued > sampler->plan.most_operations) {
-        sampler->sample.operations = issued;
-        stop(sampler, EMU_STOP_TOO_MANY_OPERATIONS);
-    }
-    if (begun >= FEWEST_TO_PROJECT && work > sampler->plan.most_work / PATIENCE_PARTS)
-        give_up_if_dearer(sampler, (double)work * (double)issued / (double)begun, MARGIN);
 }
 
 static void on_launch_begin(EmuObserver *self, const EmuLaunch *next)
@@ -286,7 +282,10 @@ static void on_launch_begin(EmuObserver *self, const EmuLaunch *next)
         stop(sampler, EMU_STOP_DEPENDED);
     sampler->sample.launches++;
     sampler->sample.operations = next->operation - sampler->begun_before;
-    weigh_queue(sampler);
+    if (issued_in(sampler) > sampler->plan.most_operations) {
+        sampler->sample.operations = issued_in(sampler);
+        stop(sampler, EMU_STOP_TOO_MANY_OPERATIONS);
+    }
     if (launch->stored_to)
         memset(sampler->plan.stored_first + launch->stored_from, 0,
                (launch->stored_to - launch->stored_from) * sizeof(uint16_t));
@@ -336,12 +335,12 @@ void emu_sampling_after_turn(const EmuBlock *block)
         return;
     if (sampler->sample.least_cycles > sampler->plan.most_cycles)
         stop(sampler, EMU_STOP_TOO_MANY_CYCLES);
-    give_up_if_dearer(sampler, (double)work, 1);
     const uint64_t spent = work - sampler->launch.work_before;
-    if (!sampler->launch.may_skip && spent > patience &&
-        grid->admitted_blocks - grid->schedule.resident >= FEWEST_TO_PROJECT)
-        give_up_if_dearer(
-            sampler, (double)spent * (double)grid->block_count / (double)grid->admitted_blocks, 2);
+    const bool can_project = !sampler->launch.may_skip && spent > patience &&
+                             grid->admitted_blocks - grid->schedule.resident >= FEWEST_TO_PROJECT;
+    const double rest =
+        can_project ? (double)grid->block_count / (double)grid->admitted_blocks - 1 : 0;
+    give_up_if_dearer(sampler, (double)work + rest * (double)spent, sampler->sample.operations);
 }
 
 // --- The stretch ---------------------------------------------------------------------------------

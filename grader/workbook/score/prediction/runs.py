@@ -28,17 +28,17 @@ _MOST_KEPT_RUNS = 500
 _BYTES_PER_ROW = 2 << 30
 _TRIES = 3  # Of each remedy.
 _WIDER_SAMPLE = 4
-_LEAST_SCALE = 8
+_LEAST_SCALE = 4
 _SCALED_SHARE = 0.25  # Of the budget, for a row that is scaled down.
 _CASE_FACTOR = 20  # On the rubric's seconds for a case. Only a host that hangs gets there.
 
 
 @dataclass(frozen=True)
 class Budget:
-    """Work is in plain warp instructions, of which the emulator runs some 100 million a second."""
+    """Work is in plain warp instructions. The emulator records some 30 million a second."""
 
     sample_work: int = 40_000_000
-    most_work: int = 4_000_000_000
+    most_work: int = 1_500_000_000
     # Beyond either of these, a row is far past the time at which it earns nothing.
     most_cycles: int = 1 << 60
     most_operations: int = 1 << 60
