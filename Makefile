@@ -88,6 +88,8 @@ else
 	@echo "BUILD is $(BUILD), which may hold other files: remove it yourself"
 endif
 
+# The staff's demo and test take the place of the students'.
 help: ## this list
 	@grep -hE '^[a-z_-]+:.*## ' $(sort $(MAKEFILE_LIST)) | sed -E 's/^([a-z_-]+):.*## /\1|/' | \
-	    awk -F'|' '{ printf "  make %-18s %s\n", $$1, $$2 }'
+	    awk -F'|' '!($$1 in said) { names[n++] = $$1 } { said[$$1] = $$2 } \
+	        END { for (i = 0; i < n; i++) printf "  make %-18s %s\n", names[i], said[names[i]] }'
