@@ -26,9 +26,10 @@ PROGRAM = re.compile(r"make|\./\w+|\./checker\.py|(\.\./)*(common/emurun|grader/
 PATH = re.compile(r"(\.\./)*(common|grader|handouts)/[\w./-]*")
 # These need a card, a network or a reader's own file; or they never end, or undo the build.
 NOT_RUN = re.compile(
-    r"make (sanitize|watch|clean|setup\S*)\b|\b(mine|greet)\.cu|\b[A-Z]{3,}\b(?<!PRINT)|--record"
+    r"make (sanitize|calibrate|watch|clean|setup\S*)\b|"
+    r"\b(mine|greet)\.cu|\b[A-Z]{3,}\b(?<!PRINT)|--record"
 )
-JUDGED = re.compile(r"\.cu:\d+: |is still the stub|emurun: no errors found")
+JUDGED = re.compile(r"\.cu:\d+: |is still the stub|nothing to predict yet|emurun: no errors found")
 FINDING = re.compile(r"^(\S+\.cu):\d+: (error|warning): ([a-z-]+):", re.MULTILINE)
 
 
