@@ -7,7 +7,7 @@
 enum { WIDTH = 13, HEIGHT = 6, FETCHES = 1024 };
 
 // From `low` up to `high`. Every fourth lies on a multiple of 1/512, where weights change.
-__host__ __device__ static float coordinate(unsigned seed, float low, float high)
+static __device__ float coordinate(unsigned seed, float low, float high)
 {
     const unsigned steps = scrambled(seed) % (unsigned)((high - low) * 65536);
     return low + (seed / 2 % 4 ? steps : steps & ~127u) / 65536.0f;

@@ -17,7 +17,7 @@ static EMU_ARRAY(Operation) operations;
 static EmuResident slots[FAKE_SLOTS]; // A free one has no launch.
 
 // By stream. One that is not running has operation 0.
-static EmuLaunch launches[STREAMS];
+static EmuLaunch *const launches = (EmuLaunch[STREAMS]){0};
 static EmuKernel kernels[STREAMS];
 
 EmuDevice *fake_device(void)
