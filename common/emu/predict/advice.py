@@ -172,6 +172,8 @@ class Adviser:
             for at in sorted(lines & one.launch.sites.keys())
         ]
         opcodes = [self.model.kernel.opcodes[at] for at in lines]
+        if any(".bulk" in opcode for opcode in opcodes):
+            return ()  # The copy engine has no lanes to use badly.
         fixes = (*memory_fixes(sites, self.footprint), *arithmetic_fixes(sites, opcodes))
         return self.worthwhile((fix, self.line_saving(fix, lines)) for fix in fixes)
 

@@ -80,7 +80,7 @@ class Cache:
         )
 
     def misses(self, histogram: Histogram, truly_first: float = 1) -> float:
-        return self.repeated_misses(histogram) + truly_first * self.first_misses(histogram)
+        return truly_first * (self.repeated_misses(histogram) + self.first_misses(histogram))
 
     def miss_rate(self, histogram: Histogram, truly_first: float = 1) -> float:
         return self.misses(histogram, truly_first) / total(histogram) if histogram else 1
@@ -96,10 +96,8 @@ def l2_of(sites: list[Site], ticks: float, capacity: float, kept_bytes: float) -
     if footprint_bytes(sites) > capacity:
         weighted: list[tuple[Histogram, float]] = []
         for site in sites:
-            first = first_touches(site.l2_data)
-            repeated = [(age, count) for age, count in site.l2_data if age < EARLIER]
-            shared = [(NEVER, first * site.truly_first), (0, first * (1 - site.truly_first))]
-            weighted.append((repeated + shared, 1))
+            weighted.append((site.l2_data, site.truly_first))
+            weighted.append(([(0, total(site.l2_data))], 1 - site.truly_first))
         accesses = sum(total(site.l2_data) for site in sites)
         lifetime = eviction_ticks(weighted, accesses / ticks, capacity / BURST_BYTES)
     return Cache(lifetime, kept_bytes)

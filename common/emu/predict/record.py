@@ -60,8 +60,10 @@ class Site:
     l2_data: Histogram = field(default_factory=list)
     l2_wait: Histogram = field(default_factory=list)
     # Where blocks were skipped, each that ran seems the first to touch what it shares with others.
-    # An allocation cannot be touched for the first time more than once, so only this share is.
+    # An allocation cannot be touched for the first time more than once, so only this share of its
+    # misses are real. For the rest, a neighbour that was skipped had just been there.
     truly_first: float = 1
+    allocation_bursts: float = 0  # Known only then.
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ def add_site(site: Site, data: dict[str, Any], scale: float) -> None:
     counts = dict(zip(("executions", "critical", "lanes"), data["runs"], strict=True))
     for name, value in (counts | data).items():
         if name == "first_touches":
-            site.truly_first = value[0] / value[1]
+            site.truly_first, site.allocation_bursts = value[0] / value[1], value[0]
         elif name == "table_bytes":
             site.table_bytes = value
         elif name.startswith(("l1_", "l2_")):

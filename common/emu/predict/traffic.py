@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from emu.predict import caches, pipes
 from emu.predict.caches import BURST_BYTES, LINE_BYTES, SECTOR_BYTES
@@ -14,6 +14,7 @@ from emu.predict.results import Occupancy
 from emu.predict.tuning import TUNING
 
 WORDS_PER_SECTOR = 8
+BULK_PIECE_BYTES = 16
 
 # PTX that goes past L1.
 UNCACHED = (".cg", ".cv", ".volatile", ".relaxed", ".acquire", ".bulk")
@@ -39,12 +40,34 @@ def is_partial(site: Site) -> bool:
     return site.sectors > 1.5 * site.ideal_sectors
 
 
+def in_lines(site: Site) -> Site:
+    """The emulator makes a bulk copy 16 bytes at a time, and the card's engine in whole lines."""
+    moved = BULK_PIECE_BYTES * site.global_requests
+    sectors, lines = moved / SECTOR_BYTES, moved / LINE_BYTES
+    return replace(site, sectors=sectors, ideal_sectors=sectors, lines=lines, bank_passes=lines)
+
+
+def without_neighbours(site: Site, l2_bytes: float) -> Site:
+    """Random accesses gain from the blocks that were skipped only as far as the table fits L2."""
+    is_random = site.lines > 4 * site.global_requests and site.lines > 2 * site.bank_passes
+    if not (is_random and site.allocation_bursts):
+        return site
+    beyond = 1 - l2_bytes / (BURST_BYTES * site.allocation_bursts)
+    return replace(site, truly_first=max(site.truly_first, beyond))
+
+
 class Traffic:
     def __init__(
         self, launch: Launch, kernel: Kernel, occupancy: Occupancy, card: Card, use: CacheUse
     ) -> None:
         self.launch, self.kernel, self.card, self.figures = launch, kernel, card, card.figures
-        self.sites = {line: site for line, site in launch.sites.items() if site.l2_data}
+        self.sites = {
+            line: in_lines(site)
+            if ".bulk" in kernel.opcodes[line]
+            else without_neighbours(site, card.figures.l2_usable_bytes)
+            for line, site in launch.sites.items()
+            if site.l2_data
+        }
         sites = list(self.sites.values())
         multiprocessors = min(card.limits.multiprocessors, launch.blocks)
         resident = min(launch.blocks, occupancy.blocks_per_sm * multiprocessors)
@@ -88,7 +111,7 @@ class Traffic:
         missed = self.l2.misses(site.l2_data, site.truly_first)
         if not self.writes(line):
             return Dram(missed, 0)
-        evicted = self.l2.repeated_misses(site.l2_data)
+        evicted = self.l2.repeated_misses(site.l2_data) * site.truly_first
         written = evicted + self.written_back * site.dirtied * site.truly_first
         if is_atomic(self.kernel.opcodes[line]):
             return Dram(missed, written)
@@ -122,7 +145,8 @@ class Traffic:
         """Cycles of each unit beyond L1, less those of atomics."""
         site, figures, clock = self.sites[line], self.figures, self.figures.clock_mhz
         if self.writes(line):
-            sectors, lines = site.sectors, max(site.lines, caches.total(site.l2_data))
+            bursts = 0 if ".bulk" in self.kernel.opcodes[line] else caches.total(site.l2_data)
+            sectors, lines = site.sectors, max(site.lines, bursts)
             port, dense, scattered = (
                 figures.port_write_bytes,
                 figures.l2_write_bytes,

@@ -11,8 +11,9 @@ from emu.predict.flow import flow_of
 from emu.predict.frequencies import Estimator
 from emu.predict.machine_code import machine_code_of
 from emu.predict.record import Kernel, Launch, Operation, Site, read_record
-from emu.predict.results import PredictionError
+from emu.predict.results import Occupancy, PredictionError
 from emu.predict.timeline import KernelRun, timeline_of
+from emu.predict.traffic import CacheUse, Traffic
 from emu.predict.waits import MEMORY_WAIT, Walk
 
 H100 = load_card("h100")
@@ -100,6 +101,25 @@ def test_a_cache_keeps_things_for_as_long_as_misses_take_to_fill_it():
     ticks = caches.eviction_ticks([(half_new, 1)], per_tick=2, room=1000)
     assert ticks == pytest.approx(1000 - 1.25)
     assert caches.eviction_ticks([([(0, 50)], 1)], per_tick=2, room=1000) == caches.FOREVER
+
+
+@pytest.mark.parametrize(
+    ("lines", "bank_passes", "least", "most"), [(1, 1, 0, 2), (32, 4, 70, 100)]
+)
+def test_skipped_neighbours_share_a_matrix_s_rows_but_not_a_large_table_s_cells(
+    lines, bank_passes, least, most
+):
+    bursts = 1 << 22  # A sample that stands for touching each of them 100 times.
+    site = Site(global_requests=100 * bursts / lines, sectors=100 * bursts, lines=100 * bursts)
+    site.bank_passes, site.truly_first = site.global_requests * bank_passes, 1 / 100
+    site.allocation_bursts, site.l2_data = bursts, [(50, 50 * bursts), (caches.NEVER, 50 * bursts)]
+    launch = Launch(0, 10_000, 256, 0, site.global_requests / 8, [], (0, 0, 1), {1: site})
+    kernel, occupancy = (
+        Kernel("k", "k", 0, {1: "ld.global.f32"}, {}),
+        Occupancy(8, 64, 64, "", 0, 0, 0),
+    )
+    traffic = Traffic(launch, kernel, occupancy, H100, CacheUse(warm=True, invalidations=0))
+    assert least < traffic.dram[1].read_bursts / bursts < most
 
 
 def operation(kind, issued, name="", size=0, beside=()):
