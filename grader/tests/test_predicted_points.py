@@ -96,6 +96,7 @@ def test_wrong_code_loses_counted_points_as_on_a_card():
         ({"status": "unsound", "how": "it did not finish"}, "it did not finish"),
         ({"student_ms": 0.1, "impossible_ms": 0.5}, "in less than 0.5 ms"),
         ({"host_ms": 2.0}, "passes through the host"),
+        ({"student_ms": 8, "overstated_ms": 6}, "too short to scale up"),
         ({"status": "far past", "student_ms": 5}, "too early for this rubric"),
     ],
 )

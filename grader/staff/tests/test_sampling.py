@@ -120,6 +120,7 @@ def test_what_can_be_neither_sampled_nor_run_whole_is_scaled(machine, card, desi
     assert scaled.status == "ok"
     assert re.fullmatch(r"scaled up \d+ times from -r 99 -c \d+", scaled.how)
     assert 0.7 < scaled.ms / whole.ms < 3  # So small a launch is mostly its fixed cost.
+    assert (whole.overstated_ms, scaled.ms - scaled.overstated_ms < whole.ms) == (0, True)
 
 
 def test_a_design_that_is_far_too_slow_is_stopped_early(line_of, predict, card):

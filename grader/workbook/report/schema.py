@@ -36,7 +36,7 @@ _TIMING = _record(
 _PREDICTED = _record(
     dict.fromkeys(("flags", "card", "label", "status"), TEXT),
     dict.fromkeys(
-        ("student_ms", "reference_ms", "impossible_ms", "host_ms"),
+        ("student_ms", "reference_ms", "impossible_ms", "host_ms", "overstated_ms"),
         NUMBER | {"minimum": 0, "maximum": 1e12},
     )
     | {"how": TEXT, "findings": _FINDINGS},

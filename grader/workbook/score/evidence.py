@@ -83,6 +83,7 @@ class Predicted:
     host_ms: float = 0.0  # What the host may add, beyond the model.
     how: str = ""  # What was done in place of a whole run; or why there is no time.
     findings: tuple[Finding, ...] = ()
+    overstated_ms: float = 0.0  # What scaling up from small launches may have added.
 
     @property
     def is_wrong(self) -> bool:

@@ -8,8 +8,8 @@ from ..evidence import Predicted, Timing
 from ..holds import held
 from ..speed import full_points_ms, speed_share
 
-# Time on the host is not predicted, so a row is unsound if that could move its share by more.
-_MOST_HOST_DOUBT = 0.1
+# A row is unsound if what a prediction cannot see could move its share by more.
+_MOST_DOUBT = 0.1
 
 # Each of two predictions may be off by a factor of two.
 _FAR_BELOW = 4
@@ -36,8 +36,10 @@ def worth_of(predicted: Predicted, exercise: Exercise) -> Worth:
     if own_ms < predicted.impossible_ms <= reference_ms:
         least = f"the card cannot do the work in less than {predicted.impossible_ms:.4g} ms"
         return Worth(None, f"it comes to {own_ms:.4g} ms, and {least}")
-    if share - speed_share(rule, own_ms + predicted.host_ms, reference_ms) > _MOST_HOST_DOUBT:
+    if share - speed_share(rule, own_ms + predicted.host_ms, reference_ms) > _MOST_DOUBT:
         return Worth(None, "much of the data passes through the host, whose time is not predicted")
+    if speed_share(rule, own_ms - predicted.overstated_ms, reference_ms) - share > _MOST_DOUBT:
+        return Worth(None, "at a size that can be emulated, its launches are too short to scale up")
     return Worth(share)
 
 

@@ -39,6 +39,10 @@ _FAR_PAST = 2
 _FLOOR_SHARE = 0.75  # As for a measured time.
 _HOST_MS_PER_BYTE = 1e-6  # What the host may spend on data that it reads or makes.
 
+# A short launch is mostly latency, which does not grow with the size. Scaled up, its time has been
+# seen to come out nearly four times too long.
+_SHORT_LAUNCH_US, _OVERSTATED = 50, 0.75
+
 _UNSOUND = {
     "too costly": "it is too much work to emulate, even at a smaller size",
     "depended": "its launches depend on each other in a way that no sample shows",
@@ -67,6 +71,7 @@ class Forecast:
     floor_ms: float = 0.0  # At the card's peak rates, from a cold cache.
     impossible_ms: float = 0.0
     host_ms: float = 0.0
+    overstated_ms: float = 0.0
     calls: tuple[Table, ...] = ()  # The model's word on each timed call, at the size that ran.
 
 
@@ -131,7 +136,7 @@ def budget_beside(reference_ms: float, exercise: Exercise, card: Card) -> Budget
 def as_evidence(flags: str, card: Card, own: Forecast, reference_ms: float) -> Predicted:
     return Predicted(
         *(flags, card.key, card.label, own.status, own.ms, reference_ms),
-        *(own.impossible_ms, own.host_ms, own.how, own.findings),
+        *(own.impossible_ms, own.host_ms, own.how, own.findings, own.overstated_ms),
     )
 
 
@@ -162,10 +167,12 @@ def forecast_of(machine: Machine, exercise: Exercise, card: Card, run: Run) -> F
     moved = 0 if line["may_move_less"] else line["bytes"] - 2 * card.l2_bytes
     least_us = max(moved / card.bytes_per_us, line["operations"] / card.tensor_operations_per_us)
     host_bytes = 0 if line["has_host_data"] else line["host_bytes"] * line["scale"]
+    ms = sum(_call_us(call, line["clock"], line["scale"]) for call in calls) / 1000
     return replace(
         known,
         status="ok",
-        ms=sum(_call_us(call, line["clock"], line["scale"]) for call in calls) / 1000,
+        ms=ms,
+        overstated_ms=_OVERSTATED * ms * _share_in_short_launches(calls) * (line["scale"] > 1),
         how=_shortcut(line),
         impossible_ms=_FLOOR_SHARE * least_us / 1000,
         host_ms=_HOST_MS_PER_BYTE * host_bytes,
@@ -205,6 +212,12 @@ def _call_us(call: Table, clock: str, scale: float) -> float:
         return float(scale * kernels_us)
     whole_us = call["host_us"] if clock == "host" else call["device_us"]
     return float(whole_us + (scale - 1) * (kernels_us + call["copies_us"]))
+
+
+def _share_in_short_launches(calls: Sequence[Table]) -> float:
+    kernels = [kernel for call in calls for kernel in call["kernels"]]
+    short = [one for one in kernels if one["us"] < _SHORT_LAUNCH_US * one["launches"]]
+    return float(sum(one["us"] for one in short) / (sum(one["us"] for one in kernels) or 1))
 
 
 def _shortcut(line: Table) -> str:
