@@ -32,12 +32,17 @@ def is_first_time():
 
 
 def flaws_of(driver, group):
-    """A fake driver is its sources' text. `// FAILS group file` there is a wrong answer."""
+    """A fake driver is its sources' text. `// FAILS group file` there is a wrong answer, and
+    `// REFUSED group file` is too much work on the host if a caller says `// OFTEN`."""
     files = re.findall(rf"// FAILS {group} (\S+)", driver.read_text(errors="replace"))
     if files:
         Path(os.environ["LAB_ARTIFACTS"], f"{group}.png").write_text("a picture")
     words = {"kind": "wrong-answer", "line": 2, "message": "it is wrong", "detail": "its code"}
-    return [words | {"file": file} for file in files]
+    text = driver.read_text(errors="replace")
+    refused = re.findall(rf"// REFUSED {group} (\S+)", text) if "// OFTEN" in text else []
+    return [words | {"file": file} for file in files] + [
+        words | {"file": file, "kind": "not-allowed"} for file in refused
+    ]
 
 
 def lab_device():

@@ -28,6 +28,12 @@ def test_a_broken_or_missing_part_is_supplied_and_the_result_says_so(course, gra
     assert "mean was graded over a supplied one" in course.output
 
 
+def test_host_work_that_adds_up_inside_a_sound_part_is_not_charged_to_its_caller(grade_mean):
+    own = ATTEMPT + "// REFUSED large ../sum/sum.cu\n"
+    result = grade_mean({"sum/sum.cu": own, "mean/mean.cu": MEAN + "// OFTEN\n"})
+    assert (result["points"], result["evidence"]["supplied"]) == (2, ["sum/sum.cu"])
+
+
 def test_a_fault_of_its_own_gets_no_second_try(grade_mean):
     own = {"mean/mean.cu": MEAN + "// FAILS large mean.cu\n", "sum/sum.cu": ATTEMPT + "int a;\n"}
     result = grade_mean(own)

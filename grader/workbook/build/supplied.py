@@ -22,7 +22,7 @@ def supplied_texts(workbook: Workbook, exercise: Exercise) -> dict[str, str]:
 
 def supplied_note(exercise: Exercise) -> Finding:
     files = " and ".join(exercise.borrowed_files)
-    message = f"your {files} does not pass, so {exercise.name} was graded over a supplied one"
+    message = f"your {files} does not pass here, so {exercise.name} was graded over a supplied one"
     return Finding("supplied", message, exercise.files[0], severity="note")
 
 

@@ -142,13 +142,19 @@ class Attempt:
         return not evidence.findings
 
     def _deserves_second_try(self) -> bool:
-        """Only if what it uses fails its own tests, or a misuse of sound code would be excused."""
+        """Only if what it uses fails its own tests, or a misuse of sound code would be excused.
+
+        The exception is work on the host that is allowed in one call of it, and adds up over many.
+        """
         workbook, exercise, tree = self.machine.workbook, self.job.exercise, self.plan.submission
         if not (tree and self.plan.second_try and exercise.uses and self.result.status == "fail"):
             return False
         own = read_sources(tree, exercise, workbook.rubric.limits.source_bytes).texts
         if supplied_texts(workbook, exercise).items() <= own.items():
             return False
+        found = (finding for group in self.evidence.groups.values() for finding in group.findings)
+        if any(one.kind == "not-allowed" and one.file in exercise.borrowed_files for one in found):
+            return True
         for name in exercise.uses:
             job = self._side_job(name, workbook.rubric.exercises[name])
             used = Attempt(self.machine, replace(self.plan, groups=None, key=self.job.key), job)
