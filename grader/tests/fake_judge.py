@@ -63,6 +63,10 @@ def suite():
     student = re.search(r"// Student (\w+)", Path(os.environ["LAB_DRIVER"]).read_text())
     note_call(group=group, student=student and student[1])
     act = SCENARIO.get(device + "_groups", {}).get(group, {})
+    if os.environ["LAB_DRIVER"].endswith(".debug"):
+        act = SCENARIO.get("unoptimised", act)
+    elif "LAB_SKIP_LARGE" in os.environ:
+        act = SCENARIO.get("without large cases", act)
     if flaws := flaws_of(Path(os.environ["LAB_DRIVER"]), group):
         act = {"answers_right": False, "findings": flaws}
     if act == "killed" or (act == "killed once" and is_first_time()):

@@ -36,6 +36,7 @@ $(JUDGES):
 all drivers: $(OBJ)/sum/cudaSum
 $(OBJ)/sum/cudaSum: $(SUBMISSION)/sum/sum$(SUFFIX).cu
 \tmkdir -p $(@D) && gcc -I$(CURDIR) -MD -x c -c $< -o $(@D)/sum.o && cp $< $@
+\tcp $< $@.debug
 """
 
 # A second exercise, which calls the first.

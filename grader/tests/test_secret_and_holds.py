@@ -107,3 +107,33 @@ def test_a_hold_gives_no_points_yet_and_tells_staff_why(course):
     cohort.hand_in(ann="")
     assert cohort.grade() == {"ann": ""}
     assert "the card ran add with 64 threads" in (cohort.out / "attention.txt").read_text()
+
+
+WRONG = {"answers_right": False, "findings": [{"kind": "wrong-answer", "message": "out[3] is 7"}]}
+CRASH = {"answers_right": False, "findings": [{"kind": "crash", "message": "a bad address"}]}
+
+
+def test_an_answer_that_only_the_optimised_build_gets_wrong_on_a_card_is_held(course):
+    course.given(gpu=True, gpu_groups={"small": WRONG}, unoptimised={})
+    result = course.grade()
+    assert (result["status"], result["points"]) == ("unchecked", None)
+    assert (result["groups"][0]["status"], result["groups"][0]["points"]) == ("unchecked", None)
+    said = {finding["kind"]: finding for finding in result["findings"]}
+    assert "the assembler's" in said["held"]["message"]
+    assert said["wrong-answer"]["severity"] == "warning"
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        {"gpu_groups": {"small": WRONG}},
+        {"gpu_groups": {"small": WRONG}, "unoptimised": {}, "without large cases": {}},
+        {"gpu_groups": {"small": CRASH}, "unoptimised": {}},
+        {"emu_groups": {"small": WRONG}, "unoptimised": {}},
+    ],
+    ids=["in both builds", "in a large case", "a crash", "on the emulator"],
+)
+def test_any_other_wrong_answer_fails(course, scenario):
+    course.given(gpu=True, **scenario)
+    result = course.grade()
+    assert (result["status"], result["groups"][0]["points"]) == ("fail", 0)

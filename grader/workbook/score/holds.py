@@ -1,4 +1,4 @@
-"""What a card shows that no honest program would, for staff to decide.
+"""What a card shows that no honest program would, or that may not be its fault: for staff.
 
 On a card nothing but the driver's own process sees the launches and the fine clock. So both are
 held against what is known from outside it. A hold is no verdict: the rules leave wide room for
@@ -38,6 +38,14 @@ def unaudited() -> Finding:
     return held(
         "its answers on the card are right, but the emulator could not follow it, so nothing "
         "shows that the device computed them"
+    )
+
+
+def wrong_only_when_optimised() -> Finding:
+    """CUDA 13.0 assembles some loops that count down wrongly for an H100."""
+    return held(
+        "its answer is right on the emulator, and on the card with -G, but wrong on the card when "
+        "optimised: the fault may be the assembler's, or in code that only this card runs"
     )
 
 

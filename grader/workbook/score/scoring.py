@@ -97,7 +97,7 @@ def group_status(run: GroupRun, exercise: Exercise) -> str:
         return "fail"
     if run.has("machine"):
         return "error"
-    if run.has("unsupported"):
+    if run.has("unsupported") or _is_in_doubt(run):
         return "unchecked"
     return "pass" if run.answers_right and not _costs(run.findings, exercise) else "fail"
 
@@ -106,11 +106,16 @@ def group_earns(run: GroupRun, exercise: Exercise) -> bool | None:
     """Whether a group gets its points; None if this machine could not tell."""
     if any(isinstance(cost, str) for cost in _costs(run.findings, exercise).values()):
         return False
-    if run.has("machine"):
+    if run.has("machine") or _is_in_doubt(run):
         return None
     if run.has("unsupported"):
         return True if run.answers_right and run.sanitized else None
     return run.answers_right
+
+
+def _is_in_doubt(run: GroupRun) -> bool:
+    """Its answer was wrong, and staff must say whose fault that is."""
+    return run.has(HELD) and not run.answers_right
 
 
 def deserves_timing(evidence: Evidence, exercise: Exercise) -> bool:

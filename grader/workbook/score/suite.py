@@ -17,7 +17,7 @@ from ..sandbox.bubblewrap import write_launcher
 from ..sandbox.process import Outcome
 from . import sanitizer
 from .evidence import GroupRun, parse_group_run
-from .holds import Launches, unaudited, unlike_launches
+from .holds import Launches, unaudited, unlike_launches, wrong_only_when_optimised
 from .progress import Progress
 from .scoring import group_earns
 
@@ -84,6 +84,9 @@ class Suite:
 
     def _on_gpu(self, name: str, emulated: GroupRun) -> GroupRun:
         run = self._run_group(name, on_gpu=True)
+        if emulated.answers_right and self._blames_optimiser(name, run):
+            shown = (replace(f, severity="warning") if f.is_error else f for f in run.findings)
+            run = replace(run, findings=(*shown, self.job.localize(wrong_only_when_optimised())))
         run = replace(
             run, findings=emulated.findings + run.findings, cases=emulated.cases + run.cases
         )
@@ -97,6 +100,18 @@ class Suite:
         if emulated.has("unsupported") and group_earns(run, self.job.exercise):
             run = replace(run, findings=(*run.findings, self.job.localize(unaudited())))
         return replace(run, findings=fold(run.findings))
+
+    def _blames_optimiser(self, name: str, on_card: GroupRun) -> bool:
+        """The emulator runs PTX, so a fault of the assembler shows on a card alone.
+
+        Large cases are left out: they are the ones that the emulator did not vouch for.
+        """
+        if {f.kind for f in on_card.findings if f.is_error} != {"wrong-answer"}:
+            return False
+        if not self._run_group(name, True, LAB_SKIP_LARGE="1").has("wrong-answer"):
+            return False
+        unoptimised = f"{self.job.driver}.debug"
+        return self._run_group(name, True, LAB_SKIP_LARGE="1", LAB_DRIVER=unoptimised).answers_right
 
     def _under_sanitizer(self, name: str, tool: str) -> sanitizer.Report:
         logs = self.job.scratch_file(tool)

@@ -127,7 +127,7 @@ def _conclusion(result: Result, changed: Sequence[str], terminal: Terminal) -> s
         "error": f"restore {changed[0]} first" if changed else "this machine failed, not your code",
         "unchecked": "the emulator lacks something that this code uses"
         if any(finding.kind == "unsupported" for finding in result.findings)
-        else "the card ran other launches than the emulator checked",
+        else "the card and the emulator disagree, as it says above",
     }.get(result.status, f"{passed} of {ran} groups pass" if ran else "the tests did not run")
     gap = "\n" if ran or result.findings or changed else ""
     return f"{gap}{result.exercise.name}: {terminal.paint(result.status, result.status)}: {summary}"
