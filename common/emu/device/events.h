@@ -69,7 +69,7 @@ typedef struct {
 } EmuGroup;
 
 // One instruction's valid accesses to one piece of memory, sent before they take effect. Stores
-// take effect in lane order, and atomics in the order of `atomic_applied`.
+// and atomics take effect in lane order, unless they go `backwards`.
 typedef struct {
     EmuGroup group;
     uint8_t kind, order, scope; // EmuAccessKind, EmuOrder and EmuScope.
@@ -80,6 +80,7 @@ typedef struct {
     bool updates;               // The store ends a volatile `+=`.
     bool may_be_data;           // A volatile store, or a volatile load that is no poll.
     bool continued;             // A further part of an instruction that spans allocations.
+    bool backwards;             // The atomic takes effect from the highest lane down.
 
     // The access pattern. The warp falls into runs of `span` lanes (32, 16 or 8), and within each,
     // lanes that take part lie `stride` bytes apart for each lane between them. A span of 0

@@ -43,6 +43,11 @@ EMU_INLINE void emu_find_pattern(EmuAccess *access)
                                                                   : 0;
 }
 
+static inline bool emu_adds_integers(const EmuInstruction *instruction)
+{
+    return instruction->lane_compute == emu_atomic_add && instruction->type.kind <= PTX_SIGNED;
+}
+
 // Fills in all that follows from the instruction and the step alone.
 EMU_INLINE void emu_access_begin(EmuAccess *access, const EmuStep *step,
                                  const EmuInstruction *instruction, EmuAccessKind kind)
@@ -58,6 +63,10 @@ EMU_INLINE void emu_access_begin(EmuAccess *access, const EmuStep *step,
     access->role = EMU_ORDINARY;
     access->may_be_data = instruction->may_be_data;
     access->continued = false;
+    // CUDA gives a warp's atomics on one word no order. Under an odd seed, an integer atomicAdd
+    // hands out its slots from the last lane back, so that code which counts on one goes wrong.
+    access->backwards = kind == EMU_ATOMIC && step->device->options.schedule_seed % 2 &&
+                        emu_adds_integers(instruction);
     access->step = step;
     access->instruction = instruction;
     for (uint32_t i = 0; kind == EMU_STORE && i < instruction->elements; i++)

@@ -168,18 +168,6 @@ EMU_INLINE bool store(const EmuAccess *access, uint8_t *memory)
     return changed;
 }
 
-static bool adds_integers(const EmuInstruction *instruction)
-{
-    return instruction->lane_compute == emu_atomic_add && instruction->type.kind <= PTX_SIGNED;
-}
-
-// CUDA gives a warp's atomics on one word no order. Under an odd seed, an integer atomicAdd hands
-// out its slots from the last lane back, so that code which counts on an order goes wrong.
-static bool goes_backwards(const EmuAccess *access)
-{
-    return access->step->device->options.schedule_seed % 2 && adds_integers(access->instruction);
-}
-
 static inline uint32_t take_lane(uint32_t *lanes, bool backwards)
 {
     const uint32_t lane = backwards ? 31 - __builtin_clz(*lanes) : __builtin_ctz(*lanes);
@@ -194,9 +182,8 @@ static void add_words(const EmuAccess *access, uint8_t *memory)
     const uint32_t *addends = emu_row(access->step, access->instruction->sources[1]);
     uint32_t unwanted[EMU_WARP_SIZE], changes = 0;
     uint32_t *results = target.bank ? emu_row(access->step, target) : unwanted;
-    const bool backwards = goes_backwards(access);
     for (uint32_t lanes = access->group.lanes; lanes;) {
-        const uint32_t lane = take_lane(&lanes, backwards);
+        const uint32_t lane = take_lane(&lanes, access->backwards);
         uint8_t *at = memory + access->offsets[lane];
         const uint32_t old = emu_read_element(at, sizeof old, false), sum = old + addends[lane];
         memcpy(at, &sum, sizeof sum);
@@ -215,13 +202,12 @@ static void update(const EmuAccess *access, const EmuRegion *region)
     const EmuObserverSet audience = EMU_LISTENERS(device, atomic_applied) &
                                     (step->warp->tracers | ~muted_for(step, region)->loads);
     const bool in_workspace = region->allocation && region->allocation == step->grid->workspace;
-    if (!audience && !in_workspace && adds_integers(instruction) && access->bytes == 4) {
+    if (!audience && !in_workspace && emu_adds_integers(instruction) && access->bytes == 4) {
         add_words(access, region->memory);
         return;
     }
-    const bool backwards = goes_backwards(access);
     for (uint32_t lanes = access->group.lanes; lanes;) {
-        const uint32_t lane = take_lane(&lanes, backwards);
+        const uint32_t lane = take_lane(&lanes, access->backwards);
         uint8_t *at = region->memory + access->offsets[lane];
         const uint64_t in[4] = {emu_read_element(at, access->bytes, false),
                                 emu_read(step, instruction->sources[1], lane),

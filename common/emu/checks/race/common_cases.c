@@ -98,12 +98,13 @@ check_lanes(const RaceAccess *current, uint32_t lanes, unsigned words, bool atom
     const uint32_t *const offsets = current->event->offsets;
     RaceCell mine = {.record = current->record_index, .bytes = RACE_WHOLE_WORD};
     uint32_t others = 0;
-    for (; lanes; lanes &= lanes - 1) {
-        const uint32_t first = offsets[race_lowest(lanes)] / RACE_WORD_BYTES;
+    for (; lanes; lanes ^= mine.lanes) {
+        const unsigned lane = atomic ? race_earliest(current->event, lanes) : race_lowest(lanes);
+        const uint32_t first = offsets[lane] / RACE_WORD_BYTES;
         RaceRow *row = &rows[first / RACE_ROW_WORDS];
         RaceSlot *slot =
             row->slots ? row->slots : race_shadow_open(&current->check->pool, current->shadow, row);
-        mine.lanes = lanes & -lanes;
+        mine.lanes = 1u << lane;
         unsigned done = 0;
         while (done < words && (atomic ? check_counter_word : check_exclusive_word)(
                                    current, slot, first % RACE_ROW_WORDS + done, mine))
@@ -127,6 +128,6 @@ uint32_t race_check_common_cases(const RaceAccess *current, uint32_t lanes)
     if (access->kind != EMU_ATOMIC || !meets_all_its_kind || current->block->kernel_has_fences)
         return lanes;
     if (race_is_broadcast(access)) // Each lane would only take the place of the one before.
-        return check_lanes(current, 1u << race_highest(lanes), words, true) ? lanes : 0;
+        return check_lanes(current, 1u << race_latest(access, lanes), words, true) ? lanes : 0;
     return check_lanes(current, lanes, words, true);
 }

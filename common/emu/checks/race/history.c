@@ -216,13 +216,13 @@ static void check_words(RaceAccess *current, WordAccess part, unsigned words)
                                  : row->read_shared_words & ~all;
 }
 
-// The lanes among `lanes` that follow its lowest and have the same address, that one included.
+// The lanes among `lanes` that follow its earliest and have the same address, that one included.
 static inline uint32_t run_at_same_address(const EmuAccess *access, uint32_t lanes)
 {
-    const uint32_t offset = access->offsets[race_lowest(lanes)];
-    uint32_t rest = lanes & (lanes - 1);
-    while (rest && access->offsets[race_lowest(rest)] == offset)
-        rest &= rest - 1;
+    const uint32_t offset = access->offsets[race_earliest(access, lanes)];
+    uint32_t rest = lanes;
+    while (rest && access->offsets[race_earliest(access, rest)] == offset)
+        rest ^= 1u << race_earliest(access, rest);
     return lanes & ~rest;
 }
 
@@ -233,7 +233,8 @@ static inline uint32_t next_lanes(const EmuAccess *access, uint32_t rest)
     if (access->kind == EMU_STORE)
         return rest & -rest;
     const uint32_t run = race_is_broadcast(access) ? rest : run_at_same_address(access, rest);
-    return access->kind == EMU_ATOMIC && race_several(run) ? run & ~(1u << race_highest(run)) : run;
+    const bool splits = access->kind == EMU_ATOMIC && race_several(run);
+    return splits ? run ^ 1u << race_latest(access, run) : run;
 }
 
 static RaceStrength strength_of(const RaceAccess *current)
@@ -280,7 +281,7 @@ static void check_lanes(RaceAccess *current, uint32_t lanes)
     const EmuAccess *access = current->event;
     const unsigned words = (access->bytes + RACE_WORD_BYTES - 1) / RACE_WORD_BYTES;
     for (uint32_t rest = race_check_common_cases(current, lanes); rest;) {
-        const uint32_t offset = access->offsets[race_lowest(rest)];
+        const uint32_t offset = access->offsets[race_earliest(access, rest)];
         const WordAccess part = {
             .row = &current->shadow->rows[offset / RACE_ROW_BYTES],
             .word = offset / RACE_WORD_BYTES % RACE_ROW_WORDS,

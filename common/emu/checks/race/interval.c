@@ -37,6 +37,7 @@ static void replay(RaceCheck *check, RaceResident *resident, const RaceLogged *l
         .order = logged->order,
         .bytes = logged->bytes,
         .compares = logged->compares,
+        .backwards = logged->backwards,
         .updates = logged->updates,
         .span = logged->span,
         .stride = logged->stride,
@@ -94,6 +95,7 @@ static inline RaceLogged *draft(RaceResident *resident, const EmuAccess *access)
     logged->warp = (uint8_t)access->group.warp;
     logged->span = (uint8_t)access->span;
     logged->compares = access->compares;
+    logged->backwards = access->backwards;
     logged->updates = access->updates;
     logged->ticks = (uint16_t)resident->order.warps[access->group.warp].ticks;
     if (access->span != EMU_WARP_SIZE)

@@ -12,7 +12,7 @@ typedef struct {
     int32_t stride;
     uint8_t kind, bytes, warp; // These and the next are as in EmuAccess.
     uint8_t span;
-    uint8_t order : 6, compares : 1, updates : 1;
+    uint8_t order : 5, compares : 1, updates : 1, backwards : 1;
     uint16_t ticks; // As in RaceWarp.
     uint32_t offsets[];
 } RaceLogged;

@@ -308,8 +308,9 @@ void race_order_communicate(RaceBlock *block, RaceBlock *owner, const EmuAccess 
     RaceSignals *beyond = far_signals(block, owner, access);
     const uint64_t base = access->allocation ? access->allocation->address
                                              : (uint64_t)owner->number << (SHARED_WORD_BITS + 2);
-    for (uint32_t rest = access->group.lanes; rest; rest &= rest - 1) {
-        const unsigned lane = race_lowest(rest);
+    for (uint32_t rest = access->group.lanes; rest;) {
+        const unsigned lane = race_earliest(access, rest);
+        rest ^= 1u << lane;
         const uint64_t first =
             (base + access->offsets[lane]) / 4 + (access->allocation ? 0 : FIRST_SHARED_WORD);
         for (uint64_t word = first; word < first + (access->bytes + 3) / 4; word++) {

@@ -84,6 +84,7 @@ EMU_INLINE void describe(const Attempt *attempt, uint32_t lanes, uint32_t elemen
     access->element_bytes = WORD;
     access->role = EMU_ORDINARY;
     access->compares = access->updates = access->may_be_data = access->continued = false;
+    access->backwards = false;
     access->offsets = offsets;
     access->allocation = attempt->region.allocation;
     access->neighbour = NULL;

@@ -108,6 +108,23 @@ __global__ void last_thread_resets_ticket(int *tickets)
         *tickets = -1;
 }
 
+// The lanes of a warp alternate between two counters, in shared memory and in global.
+__global__ void last_of_each_parity_resets_ticket(int *tickets)
+{
+    __shared__ int own[2];
+    const int parity = threadIdx.x % 2;
+    if (threadIdx.x < 2)
+        own[parity] = 0;
+    __syncthreads();
+    if (atomicAdd(&own[parity], 1) == THREADS / 2 - 1)
+        own[parity] = -1;
+    if (atomicAdd(&tickets[parity], 1) == N / 2 - 1)
+        tickets[parity] = -1;
+    __syncthreads();
+    if (threadIdx.x < 2)
+        atomicAdd(&tickets[2], own[parity]);
+}
+
 __global__ void swap_loop_starts_with_plain_load(int *total)
 {
     int seen = *total, assumed;
@@ -320,6 +337,9 @@ int main(void)
     expect("ticket_passed_by_shuffle", d_out + BLOCKS, BLOCKS);
     last_thread_resets_ticket<<<BLOCKS, THREADS>>>(buffer(1));
     expect("last_thread_resets_ticket", d_out, -1);
+    last_of_each_parity_resets_ticket<<<BLOCKS, THREADS>>>(buffer(1));
+    expect("last_of_each_parity_resets_ticket", d_out + 1, -1);
+    expect("last_of_each_parity_resets_ticket", d_out + 2, -2 * BLOCKS);
     swap_loop_starts_with_plain_load<<<BLOCKS, THREADS>>>(buffer(1));
     expect("swap_loop_starts_with_plain_load", d_out, N);
     look_back_packed<<<N, 1>>>(buffer(0), buffer(1));
