@@ -26,7 +26,7 @@ def assemble(record: Record, card: Card, tools: Tools) -> list[MachineCode]:
         symbols = {at: one.symbol for at, one in enumerate(record.kernels) if one.module == module}
         own = re.search(r"^\s*\.target\s+sm_(\d+a)", ptx, re.MULTILINE)
         target = own[1] if own else card.limits.architecture
-        report, listing = tools.disassemble(ptx, f"sm_{target}", list(symbols.values()))
+        report, listing = tools.disassemble(ptx, f"sm_{target}", tuple(symbols.values()))
         found |= {at: machine_code_of(symbol, report, listing) for at, symbol in symbols.items()}
     return [found[at] for at in range(len(record.kernels))]
 

@@ -19,7 +19,7 @@ class Tools:
     ptxas: Path
     nvdisasm: Path
 
-    def disassemble(self, ptx: str, target: str, symbols: list[str]) -> tuple[str, str]:
+    def disassemble(self, ptx: str, target: str, symbols: tuple[str, ...]) -> tuple[str, str]:
         """The assembler's report on these kernels, and their machine code with its PTX lines."""
         with tempfile.TemporaryDirectory(prefix="predict-") as folder:
             Path(folder, "module.ptx").write_text(ptx, "utf-8")

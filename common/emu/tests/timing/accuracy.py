@@ -5,6 +5,7 @@ By default it takes the families of held_out.txt, which the model was not tuned 
 """
 
 import argparse
+import functools
 import itertools
 import json
 import os
@@ -21,7 +22,7 @@ sys.path.insert(0, str(HERE.parents[2]))
 from emu.launcher.build import Toolchain, Variant  # noqa: E402
 from emu.predict.card import Card, load_card  # noqa: E402
 from emu.predict.model import predict  # noqa: E402
-from emu.predict.tools import find_tools  # noqa: E402
+from emu.predict.tools import Tools, find_tools  # noqa: E402
 
 FAMILIES = sorted(source.stem for source in (HERE / "kernels").glob("*.cu"))
 HELD_OUT = (HERE / "held_out.txt").read_text().split()
@@ -47,6 +48,16 @@ class Accuracy:
         )
 
 
+_disassemble_once = functools.cache(Tools.disassemble)
+
+
+class RememberingTools(Tools):
+    """Cards of one architecture have the same machine code."""
+
+    def disassemble(self, ptx: str, target: str, symbols: tuple[str, ...]) -> tuple[str, str]:
+        return _disassemble_once(self, ptx, target, symbols)
+
+
 def measured_on(card: Card) -> Times:
     times: Times = json.loads((HERE / "measured" / f"{card.key}.json").read_text())["families"]
     return times
@@ -67,7 +78,7 @@ def record(toolchain: Toolchain, source: Path, card: Card, path: Path) -> Path:
 
 
 def predicted_from(toolchain: Toolchain, records: dict[str, Path], card: Card) -> Times:
-    tools = find_tools(toolchain.nvcc)
+    tools = RememberingTools(**vars(find_tools(toolchain.nvcc)))
     return {
         family: {k.name: k.us for k in predict(path, card, tools, warm=False, advise=False).kernels}
         for family, path in records.items()

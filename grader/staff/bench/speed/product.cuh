@@ -3,19 +3,40 @@
 
 #include "cells.cuh"
 
+// A thread makes the cells of this many rows and columns, so that the emulator has few loads to
+// check. Its columns lie apart, to keep a warp's together.
+enum { PATCH = 4 };
+
+static __host__ __device__ size_t patches(size_t cells)
+{
+    return (cells + PATCH - 1) / PATCH;
+}
+
 template <typename Cell>
 static __global__ void multiply_in_double(const Cell *a, const Cell *b, size_t m, size_t n,
                                           size_t k, double tolerance, Expected *expected)
 {
-    for (size_t cell = first_cell(); cell < m * n; cell += cell_stride()) {
-        const Cell *row = a + cell / n * k, *column = b + cell % n;
-        double sum = 0, size = 0;
+    for (size_t patch = first_cell(); patch < patches(m) * patches(n); patch += cell_stride()) {
+        const size_t top = patch / patches(n) * PATCH, left = patch % patches(n);
+        double sums[PATCH][PATCH] = {}, sizes[PATCH][PATCH] = {};
         for (size_t i = 0; i < k; i++) {
-            const double term = (double)(float)row[i] * (float)column[i * n];
-            sum += term;
-            size += fabs(term);
+            double of_a[PATCH], of_b[PATCH];
+            for (int at = 0; at < PATCH; at++) {
+                of_a[at] = (float)a[min(top + at, m - 1) * k + i];
+                of_b[at] = (float)b[i * n + min(left + at * patches(n), n - 1)];
+            }
+            for (int y = 0; y < PATCH; y++)
+                for (int x = 0; x < PATCH; x++) {
+                    sums[y][x] += of_a[y] * of_b[x];
+                    sizes[y][x] += fabs(of_a[y]) * fabs(of_b[x]);
+                }
         }
-        expected[cell] = {sum, tolerance * size};
+        for (int y = 0; y < PATCH; y++)
+            for (int x = 0; x < PATCH; x++) {
+                const size_t row = top + y, column = left + x * patches(n);
+                if (row < m && column < n)
+                    expected[row * n + column] = {sums[y][x], tolerance * sizes[y][x]};
+            }
     }
 }
 
@@ -25,8 +46,8 @@ template <typename Cell> static void prepare_product(Problem *problem, double to
     const size_t m = problem->test.size[0], n = problem->test.size[1], k = problem->test.size[2];
     Cell *d_a = random_cells<Cell>(problem, m * k, -1, 1);
     Cell *d_b = random_cells<Cell>(problem, k * n, -1, 1);
-    multiply_in_double<<<OVER_CELLS(m * n)>>>(d_a, d_b, m, n, k, tolerance,
-                                              make_expected(problem, m * n));
+    multiply_in_double<<<OVER_CELLS(patches(m) * patches(n))>>>(d_a, d_b, m, n, k, tolerance,
+                                                                make_expected(problem, m * n));
     problem->in[0] = d_a;
     problem->in[1] = d_b;
     make_output(problem, m * n, sizeof(float));
