@@ -29,9 +29,10 @@ class Duration:
     us: float
     # The same, by line of PTX and what it goes on. Line 0 has what belongs to none.
     parts: dict[tuple[int, str], float]
+    steady_us: float  # What as many blocks again would add to a launch that fills the card.
 
     def plus(self, parts: dict[tuple[int, str], float]) -> Duration:
-        return Duration(self.us + sum(parts.values()), self.parts | parts)
+        return Duration(self.us + sum(parts.values()), self.parts | parts, self.steady_us)
 
 
 def norm(times: Iterable[float], exponent: float) -> float:
@@ -126,11 +127,13 @@ class Waves:
 def duration_of(waves: Waves, blocks_per_sm: int, fixed_us: float, *, even: bool) -> Duration:
     """With `even`, blocks are taken to have equal work, whatever the emulator saw."""
     blocks, clock = waves.launch.blocks, waves.card.figures.clock_mhz
-    resident = min(blocks, blocks_per_sm * waves.card.limits.multiprocessors)
+    room = blocks_per_sm * waves.card.limits.multiprocessors
+    resident = min(blocks, room)
     full, left_over = divmod(blocks, resident)
     cycles = full * waves.wave(resident) + (waves.wave(left_over) if left_over else 0)
     tail = 0 if even else waves.tail(cycles, waves.wave(resident))
     cycles -= waves.turn  # The first block's is part of the launch.
     parts = {key: share * cycles / clock for key, share in waves.shares(resident).items()}
     parts |= {(0, LAUNCHING): fixed_us, (0, IMBALANCE): tail / clock}
-    return Duration(fixed_us + (cycles + tail) / clock, parts)
+    steady = blocks / room * waves.wave(room)
+    return Duration(fixed_us + (cycles + tail) / clock, parts, steady / clock)

@@ -39,10 +39,6 @@ _FAR_PAST = 2
 _FLOOR_SHARE = 0.75  # As for a measured time.
 _HOST_MS_PER_BYTE = 1e-6  # What the host may spend on data that it reads or makes.
 
-# A short launch is mostly latency, which does not grow with the size. Scaled up, its time has been
-# seen to come out nearly four times too long.
-_SHORT_LAUNCH_US, _OVERSTATED = 50, 0.75
-
 _UNSOUND = {
     "too costly": "it is too much work to emulate, even at a smaller size",
     "depended": "its launches depend on each other in a way that no sample shows",
@@ -172,7 +168,7 @@ def forecast_of(machine: Machine, exercise: Exercise, card: Card, run: Run) -> F
         known,
         status="ok",
         ms=ms,
-        overstated_ms=_OVERSTATED * ms * _share_in_short_launches(calls) * (line["scale"] > 1),
+        overstated_ms=(line["scale"] - 1) * _unsteady_us(calls) / 1000,
         how=_shortcut(line),
         impossible_ms=_FLOOR_SHARE * least_us / 1000,
         host_ms=_HOST_MS_PER_BYTE * host_bytes,
@@ -214,10 +210,10 @@ def _call_us(call: Table, clock: str, scale: float) -> float:
     return float(whole_us + (scale - 1) * (kernels_us + call["copies_us"]))
 
 
-def _share_in_short_launches(calls: Sequence[Table]) -> float:
-    kernels = [kernel for call in calls for kernel in call["kernels"]]
-    short = [one for one in kernels if one["us"] < _SHORT_LAUNCH_US * one["launches"]]
-    return float(sum(one["us"] for one in short) / (sum(one["us"] for one in kernels) or 1))
+def _unsteady_us(calls: Sequence[Table]) -> float:
+    """Starts, tails and idle multiprocessors. These grow with the size if each block's work does,
+    but not if the grid does, and one size cannot tell which."""
+    return float(sum(one["us"] - one["steady_us"] for call in calls for one in call["kernels"]))
 
 
 def _shortcut(line: Table) -> str:
