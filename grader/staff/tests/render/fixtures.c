@@ -40,8 +40,10 @@ void drawing_redraw(Drawing *drawing, const int *order, int count)
 
 static Frame frame_of(const Drawing *drawing)
 {
-    return (Frame){
-        drawing->job.first_frame, &drawing->job.scene, drawing->image, {.changed_circle = -1}};
+    return (Frame){.frame = drawing->job.first_frame,
+                   .scene = &drawing->job.scene,
+                   .image = drawing->image,
+                   .report.changed_circle = -1};
 }
 
 bool drawing_passes(Drawing *drawing)
