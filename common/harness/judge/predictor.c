@@ -65,6 +65,17 @@ static double work_in(const LabCase *test)
     return (double)(plan.operations ? plan.operations : plan.least_bytes);
 }
 
+// At most half. An odd count stays odd, and twice an odd one stays that: rows of such a length lie
+// across sectors and banks quite unlike those of a round one.
+static long long half_as_aligned(long long count)
+{
+    enum { MOST_KEPT_FACTOR = 8, LEAST_STEPS = 16 };
+    const long long factor = count & -count, half = count / 2;
+    if (factor > MOST_KEPT_FACTOR || half < LEAST_STEPS * factor)
+        return half;
+    return (half - factor) / (2 * factor) * (2 * factor) + factor;
+}
+
 // Of equal sizes the last, which in a product of matrices leaves the most blocks.
 static bool halve_largest_size(LabCase *test)
 {
@@ -81,7 +92,8 @@ static bool halve_largest_size(LabCase *test)
     if (!largest)
         return false;
     const long long unit = largest->multiple_of ? largest->multiple_of : 1;
-    const LabCase half = lab_case_with_integer(test, largest->name, most / 2 / unit * unit);
+    const long long size = half_as_aligned(most / unit) * unit;
+    const LabCase half = lab_case_with_integer(test, largest->name, size);
     if (lab_problem.refuse && lab_problem.refuse(&half))
         return false;
     *test = half;

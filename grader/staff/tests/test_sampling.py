@@ -123,6 +123,26 @@ def test_what_can_be_neither_sampled_nor_run_whole_is_scaled(machine, card, desi
     assert (whole.overstated_ms, scaled.ms - scaled.overstated_ms < whole.ms) == (0, True)
 
 
+def test_odd_sizes_stay_odd_when_they_are_scaled(machine, card, tmp_path):
+    text = text_of(SOLUTIONS / "saxpy/matmul/correct/split_k.cu")
+    with program_of(machine, card, "matmul", text, tmp_path) as program:
+        budget = replace(SMALL, most_work=4_000_000)
+        scaled = forecast(machine, program, card, "-m 513 -n 513 -k 514 -i whole", budget)
+    sizes = map(int, re.search(r"from -m (\d+) -n (\d+) -k (\d+)", scaled.how).groups())
+    assert [(size < 513, size & -size) for size in sizes] == [(True, 1), (True, 1), (True, 2)]
+
+
+def test_what_skipped_blocks_keep_in_the_cache_is_not_fetched_again(machine, card, tmp_path):
+    """Every row of c reads all of b, which fits in L2."""
+    text, (m, n, k) = text_of(SOLUTIONS / "saxpy/matmul/rungs/direct.cu"), (3001, 2999, 255)
+    with program_of(machine, card, "matmul", text, tmp_path) as program:
+        budget = replace(SMALL, sample_work=4_000_000)
+        sampled = forecast(machine, program, card, f"-m {m} -n {n} -k {k} -i whole", budget)
+    (kernel,) = sampled.calls[0]["kernels"]
+    assert sampled.how.endswith("of 35,157 blocks")
+    assert kernel["dram_bytes"] < 3 * 4 * (m * k + k * n + m * n)
+
+
 def test_a_design_that_is_far_too_slow_is_stopped_early(line_of, predict, card):
     hasty = replace(SMALL, most_cycles=1_000_000, most_operations=100)
     serial, launches = line_of("ONE_THREAD", hasty), line_of("LAUNCH_PER_TILE", hasty)

@@ -4,6 +4,7 @@
 #include "emu/ir/addresses.h"
 #include "emu/models/timing/state.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -103,6 +104,14 @@ static Pace pace_of(const LaunchState *launch, uint32_t sms, uint32_t round)
                   launch->ended ? (float)(launch->rounds / launch->ended) : (float)round};
 }
 
+// Where a block stands for several, so did the one that last used its data: the skipped blocks
+// between them used it as often, and the last of those is that many times nearer.
+static uint32_t nearest_user(const EmuResident *block, uint32_t last_run)
+{
+    const double distance = (double)block->index - last_run;
+    return distance > 0 ? block->index - (uint32_t)ceil(distance / block->weight) : last_run;
+}
+
 static void use_l2(Timing *timing, const EmuAccess *access, Traffic *traffic, uint32_t round)
 {
     const EmuResident *block = access->group.block;
@@ -120,7 +129,8 @@ static void use_l2(Timing *timing, const EmuAccess *access, Traffic *traffic, ui
             judged = *use;
             const uint32_t index = judged.block - launch->first_block;
             if (index < launch->blocks)
-                ages = reuse_ages_within(pace, index, judged, block->index, round);
+                ages = reuse_ages_within(pace, nearest_user(block, index), judged, block->index,
+                                         round);
             else
                 ages = reuse_ages_since(&timing->history, judged);
         }

@@ -38,6 +38,7 @@ _SHIPPED = Schema(
 _FAR_PAST = 2
 _FLOOR_SHARE = 0.75  # As for a measured time.
 _HOST_MS_PER_BYTE = 1e-6  # What the host may spend on data that it reads or makes.
+_MOST_COPY_START_US = 10
 
 _UNSOUND = {
     "too costly": "it is too much work to emulate, even at a smaller size",
@@ -212,8 +213,14 @@ def _call_us(call: Table, clock: str, scale: float) -> float:
 
 def _unsteady_us(calls: Sequence[Table]) -> float:
     """Starts, tails and idle multiprocessors. These grow with the size if each block's work does,
-    but not if the grid does, and one size cannot tell which."""
-    return float(sum(one["us"] - one["steady_us"] for call in calls for one in call["kernels"]))
+    but not if the grid does, and one size cannot tell which.
+
+    The further a kernel is from filling the card, the less is known of its pace on a full one.
+    """
+    kernels = [(one["us"], one["steady_us"]) for call in calls for one in call["kernels"]]
+    copies = [span["us"] for call in calls for span in call["timeline"] if span["kind"] == "copy"]
+    starts_us = sum(min(us, _MOST_COPY_START_US) for us in copies)
+    return float(starts_us + sum(us - steady_us**2 / us for us, steady_us in kernels))
 
 
 def _shortcut(line: Table) -> str:
