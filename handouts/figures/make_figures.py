@@ -246,13 +246,14 @@ FIGURES: dict[str, Callable[[], Figure]] = {
 }
 
 
-def main() -> None:
+def save(figures: dict[str, Callable[[], Figure]], fonts: str = "none") -> None:
+    """By default an SVG's text stays text, which keeps it small."""
     # A fixed salt and no date, so that a figure that has not changed gives the same file.
-    mpl.rcParams.update({"font.size": 11, "svg.hashsalt": "workbook"})
-    for name, draw in FIGURES.items():
+    mpl.rcParams.update({"font.size": 11, "svg.hashsalt": "workbook", "svg.fonttype": fonts})
+    for name, draw in figures.items():
         metadata = {"Date": None} if name.endswith(".svg") else {"Software": None}
         draw().savefig(Path(__file__).with_name(name), dpi=100, metadata=metadata)
 
 
 if __name__ == "__main__":
-    main()
+    save(FIGURES, fonts="path")

@@ -2,10 +2,21 @@
 """Draws the diagrams of the labs on tiles, as make_figures.py does the others."""
 
 from collections.abc import Callable
-from pathlib import Path
 
-import matplotlib as mpl
-from make_figures import BLUE, GREEN, GREY, ORANGE, PLAIN, Colours, Point, arrow, box, canvas, label
+from make_figures import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PLAIN,
+    Colours,
+    Point,
+    arrow,
+    box,
+    canvas,
+    label,
+    save,
+)
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
@@ -110,12 +121,5 @@ FIGURES: dict[str, Callable[[], Figure]] = {
 }
 
 
-def main() -> None:
-    # Text stays text, which keeps the files small.
-    mpl.rcParams.update({"font.size": 11, "svg.hashsalt": "workbook", "svg.fonttype": "none"})
-    for name, draw in FIGURES.items():
-        draw().savefig(Path(__file__).with_name(name), metadata={"Date": None})
-
-
 if __name__ == "__main__":
-    main()
+    save(FIGURES)
