@@ -31,6 +31,11 @@ class Duration:
     parts: dict[tuple[int, str], float]
     steady_us: float  # What as many blocks again would add to a launch that fills the card.
 
+    @property
+    def surely_steady_us(self) -> float:
+        """The further a launch is from filling the card, the less is known of its pace there."""
+        return min(self.steady_us, self.us) ** 2 / self.us
+
     def plus(self, parts: dict[tuple[int, str], float]) -> Duration:
         return Duration(self.us + sum(parts.values()), self.parts | parts, self.steady_us)
 

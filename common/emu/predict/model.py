@@ -71,7 +71,7 @@ def summary(model: KernelModel, outcomes: list[Outcome], *, advise: bool) -> Ker
         model.kernel.name,
         len(outcomes),
         us,
-        min(us, sum(outcome.duration.steady_us for outcome in outcomes)),
+        sum(outcome.duration.surely_steady_us for outcome in outcomes),
         largest(shares),
         dict(sorted(shares.items(), key=lambda item: -item[1])),
         max(outcomes, key=lambda outcome: outcome.duration.us).occupancy,

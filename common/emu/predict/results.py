@@ -46,7 +46,7 @@ class KernelPrediction:
     name: str
     launches: int
     us: float
-    steady_us: float  # Without starts, tails and idle multiprocessors: what more blocks would cost.
+    steady_us: float  # The least that as many blocks again would add.
     bound: str  # The largest of `shares`.
     shares: dict[str, float]  # Of its time, by what it goes on; they add up to 1.
     occupancy: Occupancy

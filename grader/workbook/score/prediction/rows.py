@@ -213,14 +213,10 @@ def _call_us(call: Table, clock: str, scale: float) -> float:
 
 def _unsteady_us(calls: Sequence[Table]) -> float:
     """Starts, tails and idle multiprocessors. These grow with the size if each block's work does,
-    but not if the grid does, and one size cannot tell which.
-
-    The further a kernel is from filling the card, the less is known of its pace on a full one.
-    """
-    kernels = [(one["us"], one["steady_us"]) for call in calls for one in call["kernels"]]
+    but not if the grid does, and one size cannot tell which."""
+    kernels_us = sum(one["us"] - one["steady_us"] for call in calls for one in call["kernels"])
     copies = [span["us"] for call in calls for span in call["timeline"] if span["kind"] == "copy"]
-    starts_us = sum(min(us, _MOST_COPY_START_US) for us in copies)
-    return float(starts_us + sum(us - steady_us**2 / us for us, steady_us in kernels))
+    return float(kernels_us + sum(min(us, _MOST_COPY_START_US) for us in copies))
 
 
 def _shortcut(line: Table) -> str:
