@@ -148,7 +148,7 @@ def format_profile(kernels: list[Kernel], reference: list[Kernel] | None) -> str
         return "No kernel was launched, so there is nothing to count."
     said = [line for remark in remarks(kernels, reference) for line in _remark_lines(remark)]
     sections = [
-        ["Counted on the emulator. These are counts of work; `make predict` gives times."],
+        ["Counted on the emulator. These are counts, not times: `make predict` gives those."],
         *map(_kernel_table, kernels),
         _totals_table(kernels, reference),
         ["What stands out", *said] if said else ["Nothing stands out."],
