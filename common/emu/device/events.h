@@ -97,6 +97,17 @@ typedef struct {
     const EmuInstruction *instruction;
 } EmuAccess;
 
+// Of some of an access's lanes, at least one: which takes effect first, and which last.
+static inline unsigned emu_earliest_lane(const EmuAccess *access, uint32_t lanes)
+{
+    return access->backwards ? 31 - (unsigned)__builtin_clz(lanes) : (unsigned)__builtin_ctz(lanes);
+}
+
+static inline unsigned emu_latest_lane(const EmuAccess *access, uint32_t lanes)
+{
+    return access->backwards ? (unsigned)__builtin_ctz(lanes) : 31 - (unsigned)__builtin_clz(lanes);
+}
+
 // The block whose memory an access to shared memory touches.
 static inline EmuResident *emu_access_owner(const EmuAccess *access)
 {

@@ -168,9 +168,9 @@ EMU_INLINE bool store(const EmuAccess *access, uint8_t *memory)
     return changed;
 }
 
-static inline uint32_t take_lane(uint32_t *lanes, bool backwards)
+static inline uint32_t take_lane(const EmuAccess *access, uint32_t *lanes)
 {
-    const uint32_t lane = backwards ? 31 - __builtin_clz(*lanes) : __builtin_ctz(*lanes);
+    const uint32_t lane = emu_earliest_lane(access, *lanes);
     *lanes ^= 1u << lane;
     return lane;
 }
@@ -183,7 +183,7 @@ static void add_words(const EmuAccess *access, uint8_t *memory)
     uint32_t unwanted[EMU_WARP_SIZE], changes = 0;
     uint32_t *results = target.bank ? emu_row(access->step, target) : unwanted;
     for (uint32_t lanes = access->group.lanes; lanes;) {
-        const uint32_t lane = take_lane(&lanes, access->backwards);
+        const uint32_t lane = take_lane(access, &lanes);
         uint8_t *at = memory + access->offsets[lane];
         const uint32_t old = emu_read_element(at, sizeof old, false), sum = old + addends[lane];
         memcpy(at, &sum, sizeof sum);
@@ -207,7 +207,7 @@ static void update(const EmuAccess *access, const EmuRegion *region)
         return;
     }
     for (uint32_t lanes = access->group.lanes; lanes;) {
-        const uint32_t lane = take_lane(&lanes, access->backwards);
+        const uint32_t lane = take_lane(access, &lanes);
         uint8_t *at = region->memory + access->offsets[lane];
         const uint64_t in[4] = {emu_read_element(at, access->bytes, false),
                                 emu_read(step, instruction->sources[1], lane),

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "emu/base/heap.h"
+#include "emu/base/rows.h"
 #include "emu/checks/race/lanes.h"
 
 enum { FAN_BITS = 3, FAN = 1 << FAN_BITS, KEYS_PER_BLOCK = 64 };
@@ -174,6 +175,6 @@ uint32_t race_clock_lanes(const RaceClock *clock, uint32_t block, unsigned warp,
     leaf = find_leaf(clock, key_of(block, warp));
     uint32_t lanes = 0;
     for (unsigned lane = 0; leaf && lane < EMU_WARP_SIZE; lane++)
-        lanes |= (uint32_t)(time < leaf->times[lane]) << lane;
+        lanes |= time < leaf->times[lane] ? emu_lane_bits[lane] : 0;
     return lanes;
 }

@@ -99,7 +99,8 @@ check_lanes(const RaceAccess *current, uint32_t lanes, unsigned words, bool atom
     RaceCell mine = {.record = current->record_index, .bytes = RACE_WHOLE_WORD};
     uint32_t others = 0;
     for (; lanes; lanes ^= mine.lanes) {
-        const unsigned lane = atomic ? race_earliest(current->event, lanes) : race_lowest(lanes);
+        const unsigned lane =
+            atomic ? emu_earliest_lane(current->event, lanes) : race_lowest(lanes);
         const uint32_t first = offsets[lane] / RACE_WORD_BYTES;
         RaceRow *row = &rows[first / RACE_ROW_WORDS];
         RaceSlot *slot =
@@ -128,6 +129,6 @@ uint32_t race_check_common_cases(const RaceAccess *current, uint32_t lanes)
     if (access->kind != EMU_ATOMIC || !meets_all_its_kind || current->block->kernel_has_fences)
         return lanes;
     if (race_is_broadcast(access)) // Each lane would only take the place of the one before.
-        return check_lanes(current, 1u << race_latest(access, lanes), words, true) ? lanes : 0;
+        return check_lanes(current, 1u << emu_latest_lane(access, lanes), words, true) ? lanes : 0;
     return check_lanes(current, lanes, words, true);
 }

@@ -219,10 +219,10 @@ static void check_words(RaceAccess *current, WordAccess part, unsigned words)
 // The lanes among `lanes` that follow its earliest and have the same address, that one included.
 static inline uint32_t run_at_same_address(const EmuAccess *access, uint32_t lanes)
 {
-    const uint32_t offset = access->offsets[race_earliest(access, lanes)];
+    const uint32_t offset = access->offsets[emu_earliest_lane(access, lanes)];
     uint32_t rest = lanes;
-    while (rest && access->offsets[race_earliest(access, rest)] == offset)
-        rest ^= 1u << race_earliest(access, rest);
+    while (rest && access->offsets[emu_earliest_lane(access, rest)] == offset)
+        rest ^= 1u << emu_earliest_lane(access, rest);
     return lanes & ~rest;
 }
 
@@ -234,7 +234,7 @@ static inline uint32_t next_lanes(const EmuAccess *access, uint32_t rest)
         return rest & -rest;
     const uint32_t run = race_is_broadcast(access) ? rest : run_at_same_address(access, rest);
     const bool splits = access->kind == EMU_ATOMIC && race_several(run);
-    return splits ? run ^ 1u << race_latest(access, run) : run;
+    return splits ? run ^ 1u << emu_latest_lane(access, run) : run;
 }
 
 static RaceStrength strength_of(const RaceAccess *current)
@@ -281,7 +281,7 @@ static void check_lanes(RaceAccess *current, uint32_t lanes)
     const EmuAccess *access = current->event;
     const unsigned words = (access->bytes + RACE_WORD_BYTES - 1) / RACE_WORD_BYTES;
     for (uint32_t rest = race_check_common_cases(current, lanes); rest;) {
-        const uint32_t offset = access->offsets[race_earliest(access, rest)];
+        const uint32_t offset = access->offsets[emu_earliest_lane(access, rest)];
         const WordAccess part = {
             .row = &current->shadow->rows[offset / RACE_ROW_BYTES],
             .word = offset / RACE_WORD_BYTES % RACE_ROW_WORDS,

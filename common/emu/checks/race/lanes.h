@@ -15,17 +15,6 @@ static inline unsigned race_highest(uint32_t set)
     return 31 - (unsigned)__builtin_clz(set);
 }
 
-// Of some of an access's lanes, the one that takes effect first, and the one that does last.
-static inline unsigned race_earliest(const EmuAccess *access, uint32_t set)
-{
-    return access->backwards ? race_highest(set) : race_lowest(set);
-}
-
-static inline unsigned race_latest(const EmuAccess *access, uint32_t set)
-{
-    return access->backwards ? race_lowest(set) : race_highest(set);
-}
-
 static inline bool race_several(uint32_t set)
 {
     return (set & (set - 1)) != 0;

@@ -309,7 +309,7 @@ void race_order_communicate(RaceBlock *block, RaceBlock *owner, const EmuAccess 
     const uint64_t base = access->allocation ? access->allocation->address
                                              : (uint64_t)owner->number << (SHARED_WORD_BITS + 2);
     for (uint32_t rest = access->group.lanes; rest;) {
-        const unsigned lane = race_earliest(access, rest);
+        const unsigned lane = emu_earliest_lane(access, rest);
         rest ^= 1u << lane;
         const uint64_t first =
             (base + access->offsets[lane]) / 4 + (access->allocation ? 0 : FIRST_SHARED_WORD);
