@@ -51,11 +51,14 @@ static Elf64_Shdr section_named(Span file, const char *prefix, const char *rest)
         !read_at(file, header.e_shoff + header.e_shstrndx * sizeof names, &names, sizeof names))
         return (Elf64_Shdr){0};
     const Span strings = part_of(file, names.sh_offset, names.sh_size);
+    const size_t lead = strlen(prefix), tail = strlen(rest);
     for (size_t i = 0; i < header.e_shnum; i++) {
         if (!read_at(file, header.e_shoff + i * sizeof section, &section, sizeof section))
             break;
-        const char *name = string_at(strings, section.sh_name);
-        if (!strncmp(name, prefix, strlen(prefix)) && !strcmp(name + strlen(prefix), rest))
+        // A module of many kernels has thousands of sections, so most are dismissed by one byte.
+        const Span name = part_of(strings, section.sh_name, lead + tail + 1);
+        if (name.start && !name.start[lead + tail] && !memcmp(name.start, prefix, lead) &&
+            !memcmp(name.start + lead, rest, tail))
             return section;
     }
     return (Elf64_Shdr){0};
@@ -65,6 +68,14 @@ static Span contents_of(Span file, const char *name)
 {
     const Elf64_Shdr section = section_named(file, name, "");
     return part_of(file, section.sh_offset, section.sh_size);
+}
+
+const uint8_t *emu_elf_section(const uint8_t *file, size_t file_bytes, const char *name,
+                               size_t *bytes)
+{
+    const Span contents = contents_of((Span){file, file_bytes}, name);
+    *bytes = contents.bytes;
+    return contents.bytes ? contents.start : NULL;
 }
 
 // 0 if the symbol lacks it.
@@ -113,14 +124,14 @@ void emu_cubin_write_resources(FILE *out, const uint8_t *cubin, size_t bytes, in
 EmuResources emu_cubin_find_resources(const char *text, const char *mangled_name)
 {
     enum { MOST_REGISTERS = 255 };
-    const size_t length = strlen(mangled_name);
+    const size_t length = strlen(mangled_name), lead = strlen(LINE_START);
     EmuResources best = {0};
-    while (text && (text = strstr(text, LINE_START))) {
-        text += strlen(LINE_START);
-        if (strncmp(text, mangled_name, length) != 0 || text[length] != ' ')
+    for (const char *at = text; length && at && (at = strstr(at, mangled_name)); at++) {
+        if ((size_t)(at - text) < lead || memcmp(at - lead, LINE_START, lead) != 0 ||
+            at[length] != ' ')
             continue;
         char *next;
-        EmuResources found = {.registers = strtoul(text + length, &next, 10)};
+        EmuResources found = {.registers = strtoul(at + length, &next, 10)};
         found.local_bytes = strtoul(next, &next, 10);
         found.shared_bytes = strtoul(next, &next, 10);
         if (found.registers <= MOST_REGISTERS &&

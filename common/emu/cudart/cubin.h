@@ -18,4 +18,8 @@ EmuResources emu_cubin_find_resources(const char *text, const char *mangled_name
 // Where such lines begin in a long text, or NULL.
 const char *emu_cubin_first_resources(const char *text);
 
+// A section of any ELF file, such as an executable. NULL if there is none, or it lies outside.
+const uint8_t *emu_elf_section(const uint8_t *file, size_t file_bytes, const char *name,
+                               size_t *bytes);
+
 #endif

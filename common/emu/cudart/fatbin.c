@@ -128,11 +128,13 @@ static bool visit_containers(const char *path, void (*visit)(void *, Entries), v
     const int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return false;
-    const size_t bytes = lseek(file, 0, SEEK_END);
-    uint8_t *data = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, file, 0);
+    const size_t file_bytes = lseek(file, 0, SEEK_END);
+    uint8_t *whole = mmap(NULL, file_bytes, PROT_READ, MAP_PRIVATE, file, 0);
     close(file);
-    if (data == MAP_FAILED)
+    if (whole == MAP_FAILED)
         return false;
+    size_t bytes;
+    const uint8_t *data = emu_elf_section(whole, file_bytes, ".nv_fatbin", &bytes);
     Container container;
     for (size_t at = 0; at + sizeof container <= bytes; at += _Alignof(Container)) {
         memcpy(&container, data + at, sizeof container);
@@ -142,7 +144,7 @@ static bool visit_containers(const char *path, void (*visit)(void *, Entries), v
         visit(closure, (Entries){data + at + sizeof container, container.entries_bytes});
         at += container.entries_bytes & -_Alignof(Container);
     }
-    munmap(data, bytes);
+    munmap(whole, file_bytes);
     return true;
 }
 

@@ -16,9 +16,11 @@ static inline float emu_single_of(uint32_t bits)
 static inline float emu_half_to_single(uint32_t half)
 {
     const uint32_t size = (half & 0x7FFF) << 13;
-    const float value =
-        size >= 0x0F800000 ? emu_single_of(size | 0x7F800000) : emu_single_of(size) * 0x1p112f;
-    return half & 0x8000 ? -value : value;
+    const float scaled = emu_single_of(size) * 0x1p112f;
+    uint32_t bits;
+    memcpy(&bits, &scaled, sizeof bits);
+    // With no branch, so that loops of it use vectors. Scaling keeps a NaN's fraction.
+    return emu_single_of(bits | (size >= 0x0F800000 ? 0x7F800000 : 0) | (half & 0x8000) << 16);
 }
 
 // These round to nearest. Adding a half makes the processor round a subnormal result.

@@ -1,6 +1,7 @@
 // What the tensor cores compute. The PTX ISA leaves the order and the rounding of the sums open.
 // Here each is made in double precision and rounded once: towards zero for a single, as the cards
 // do, so that errors are no kinder than theirs.
+#include "emu/isa/access.h"
 #include "emu/isa/formats.h"
 #include "emu/isa/matrix.h"
 
@@ -14,12 +15,23 @@
     }                                                                                              \
     return
 
-static inline void read_matrix(const EmuMatrix *matrix, const uint32_t *inputs, uint32_t count,
-                               double *restrict values)
+// Gathering and converting are apart, since only the second can use vectors.
+EMU_INLINE void read_halves(const uint8_t *bytes, const EmuMatrix *matrix, uint32_t count,
+                            double *restrict values)
+{
+    uint16_t halves[EMU_MATRIX_MAX_ELEMENTS];
+    for (uint32_t i = 0; i < count; i++)
+        memcpy(&halves[i], bytes + matrix->places[i] * sizeof *halves, sizeof *halves);
+    for (uint32_t i = 0; i < count; i++)
+        values[i] = emu_half_to_single(halves[i]);
+}
+
+EMU_INLINE void read_matrix(const EmuMatrix *matrix, const uint32_t *inputs, uint32_t count,
+                            double *restrict values)
 {
     const uint8_t *bytes = (const uint8_t *)(inputs + matrix->first_row * EMU_WARP_SIZE);
     switch (matrix->element) {
-    case EMU_F16: READ(uint16_t, emu_half_to_single(raw));
+    case EMU_F16: read_halves(bytes, matrix, count, values); return;
     case EMU_BF16: READ(uint16_t, emu_single_of((uint32_t)raw << 16));
     case EMU_TF32: READ(uint32_t, emu_single_of(raw & 0xFFFFE000));
     case EMU_S8: READ(int8_t, raw);
@@ -34,9 +46,9 @@ static inline uint32_t single_towards_zero(double value)
     const float nearest = (float)value;
     uint32_t bits;
     memcpy(&bits, &nearest, sizeof bits);
-    if (value != value)
-        return INT32_MAX;
-    return bits - (fabsf(nearest) > fabs(value) && !isinf(nearest));
+    const double size = fabsf(nearest);
+    const uint32_t too_far = (size > fabs(value)) & (size != INFINITY);
+    return value != value ? INT32_MAX : bits - too_far;
 }
 
 static uint32_t integer_of(double value, bool saturates)
@@ -44,14 +56,21 @@ static uint32_t integer_of(double value, bool saturates)
     return (int64_t)(saturates ? fmax(fmin(value, INT32_MAX), INT32_MIN) : value);
 }
 
-static inline void write_result(const EmuMatrixOp *op, const double *values, uint32_t *outputs)
+EMU_INLINE void write_result(const EmuMatrixOp *op, const double *values, uint32_t *outputs)
 {
+    const uint32_t count = op->m * op->n;
+    if (op->d.element == EMU_F32) {
+        uint32_t singles[EMU_MATRIX_MAX_ELEMENTS];
+        for (uint32_t i = 0; i < count; i++)
+            singles[i] = single_towards_zero(values[i]);
+        for (uint32_t i = 0; i < count; i++)
+            outputs[op->d.places[i]] = singles[i];
+        return;
+    }
     const EmuInstruction to_half = {.type = {PTX_FLOAT, 16}, .source_type = {PTX_FLOAT, 64}};
-    for (uint32_t i = 0; i < op->m * op->n; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         const uint32_t place = op->d.places[i];
-        if (op->d.element == EMU_F32) {
-            outputs[place] = single_towards_zero(values[i]);
-        } else if (op->d.element == EMU_S32) {
+        if (op->d.element == EMU_S32) {
             outputs[place] = integer_of(values[i], op->saturates);
         } else {
             uint64_t bits;
@@ -62,10 +81,29 @@ static inline void write_result(const EmuMatrixOp *op, const double *values, uin
     }
 }
 
+// Every m and every n is a multiple of these. So many sums fit in registers, and keep the adders
+// busy while each waits for its last term.
+enum { PATCH_ROWS = 8, PATCH_COLUMNS = 4 };
+
+EMU_INLINE void add_to_patch(const double *a, const double *b, double *sums, size_t n, size_t k)
+{
+    typedef double Row __attribute__((vector_size(PATCH_COLUMNS * sizeof(double))));
+    Row patch[PATCH_ROWS], of_b;
+    for (size_t row = 0; row < PATCH_ROWS; row++)
+        memcpy(&patch[row], &sums[row * n], sizeof(Row));
+    for (size_t i = 0; i < k; i++) {
+        memcpy(&of_b, &b[i * n], sizeof of_b);
+        for (size_t row = 0; row < PATCH_ROWS; row++)
+            // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all were read.
+            patch[row] += a[row * k + i] * of_b;
+    }
+    for (size_t row = 0; row < PATCH_ROWS; row++)
+        memcpy(&sums[row * n], &patch[row], sizeof(Row));
+}
+
 EMU_VECTORISED static void multiply(const EmuMatrixOp *op, const uint32_t *inputs,
                                     uint32_t *outputs)
 {
-    enum { STRIP = 8 }; // Every n is a multiple of it.
     double a[EMU_WARP_SIZE * EMU_MATRIX_MAX_DEPTH], b[EMU_MATRIX_MAX_ELEMENTS];
     double sums[EMU_MATRIX_MAX_ELEMENTS];
     const size_t m = op->m, n = op->n, k = op->k;
@@ -77,17 +115,9 @@ EMU_VECTORISED static void multiply(const EmuMatrixOp *op, const uint32_t *input
         read_matrix(&op->c, inputs, m * n, sums);
     for (size_t i = 0; op->negates && i < m * k; i++)
         a[i] = -a[i];
-    for (size_t row = 0; row < m; row++) {
-        for (size_t first = 0; first < n; first += STRIP) {
-            double strip[STRIP];
-            memcpy(strip, &sums[row * n + first], sizeof strip);
-            for (size_t i = 0; i < k; i++)
-                for (size_t j = 0; j < STRIP; j++)
-                    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): all read.
-                    strip[j] += a[row * k + i] * b[i * n + first + j];
-            memcpy(&sums[row * n + first], strip, sizeof strip);
-        }
-    }
+    for (size_t row = 0; row < m; row += PATCH_ROWS)
+        for (size_t column = 0; column < n; column += PATCH_COLUMNS)
+            add_to_patch(&a[row * k], &b[column], &sums[row * n + column], n, k);
     write_result(op, sums, outputs);
 }
 

@@ -47,7 +47,8 @@ static uint32_t *slot_for(const EmuCorpus *corpus, const uint32_t *key, uint32_t
     for (uint32_t at = mixed >> 32;; at++) {
         uint32_t *slot = &corpus->index[at & corpus->index_mask];
         if (!*slot || (*slot - 1 + length <= corpus->words.count &&
-                       !memcmp(&corpus->words.items[*slot - 1], key, length * sizeof *key)))
+                       corpus->words.items[*slot - 1] == key[0] &&
+                       corpus->words.items[*slot - 2 + length] == key[length - 1]))
             return slot;
     }
 }
