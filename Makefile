@@ -28,7 +28,9 @@ $(EXERCISES):
 	@$(MAKE) $(JOBS) -C $(call directory_of,$@) all ALSO_LINK_IN=$(CURDIR)
 
 # `make cudaScan` is `make scan`.
-program_in = $(filter-out $(EXERCISES),$(shell sed -n 's/^PROGRAM *:*= *//p' $(1)/Makefile))
+PROGRAMS := $(shell awk 'sub(/^PROGRAM *:*= */, "") { print FILENAME ":" $$1 }' /dev/null \
+    $(EXERCISE_DIRS:=/Makefile))
+program_in = $(filter-out $(EXERCISES),$(patsubst $(1)/Makefile:%,%,$(filter $(1)/Makefile:%,$(PROGRAMS))))
 $(foreach directory,$(EXERCISE_DIRS),$(foreach program,$(call program_in,$(directory)),\
     $(eval .PHONY: $(program))$(eval $(program): $(notdir $(directory)))))
 

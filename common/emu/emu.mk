@@ -19,7 +19,7 @@ EMU_LDLIBS := -Wl,@$(EMU_WRAP_FLAGS) $(EMU_LIB)
 
 # gold takes half the time. If it is missing or has anything to say, link again without these: the
 # default linker's messages name lines, and are the ones that the grader reads.
-EMU_QUICK_LDFLAGS := -fuse-ld=gold -Wl,--fatal-warnings
+EMU_QUICK_LDFLAGS := -fuse-ld=gold -Wl,--fatal-warnings,--build-id=none
 
 # Link with these too to have copies checked against the host's heap, and to run with
 # EMU_WATCH_HOST=1. host/hooks.c has the functions.
@@ -50,22 +50,31 @@ emu_widths := $(sort $(if $(call emu_has,avx2 fma bmi2),32 $(if $(call emu_has,a
 emu_handlers_for = $(foreach bytes,$(1),$(emu_handlers:=.v$(bytes).o))
 emu_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mpopcnt
 
-# Lines are enough for a profile or a backtrace, and every program's link would pay for more.
+# Functions' names are enough for a profile or a backtrace, and every link would pay for more.
 # To step through the emulator in a debugger, build with EMU_CFLAGS="-O0 -g" in another BUILD.
-emu_cflags = $(CFLAGS) -O3 -g1 -DEMU_TOOLKIT_INCLUDE='"$(firstword $(FOUND_CUDA_INCLUDE))"'
+emu_cflags = $(CFLAGS) -O3 -g0 -DEMU_TOOLKIT_INCLUDE='"$(firstword $(FOUND_CUDA_INCLUDE))"'
 
 # Several makes may share one build directory, so every file appears whole or not at all.
 emu_publish = mv -f $@.$$$$ $@
 emu_compile = $(show_progress) mkdir -p $(@D) && \
-    $(cached) $(CC) $(emu_cflags) $(EMU_CFLAGS) -MMD -MP -MT $@ -MF $@.d.$$$$ -c $< -o $@.$$$$ && \
-    mv -f $@.d.$$$$ $(@:.o=.d) && $(emu_publish)
+    $(cached) $(CC) $(emu_cflags) $(EMU_CFLAGS) -MMD -MT $@ -MF $@.d.$$$$ -c $< -o $@.$$$$ && \
+    rm $@.d.$$$$ && $(emu_publish)
 emu_generate = mkdir -p $(@D) && $(PYTHON) $(EMU_DIR)/host/generate_wrappers.py $(1) \
     --library "$$($(CC) $(addprefix -B,$(FOUND_CUDA_LIB)) -print-file-name=libcudart_static.a)" \
     -- $(CC) $(CFLAGS) >$@.$$$$ && $(emu_publish)
 emu_generator_inputs := $(EMU_DIR)/host/generate_wrappers.py $(EMU_DIR)/cudart/api.h \
     $(wildcard $(EMU_DIR)/cudart/api_*.c) $(TOOLCHAIN_STAMP)
 
-$(EMU_BUILD)/%.o: $(EMU_DIR)/%.c $(TOOLCHAIN_STAMP)
+# Every object follows every header: reading a list for each would be half the time of an idle make.
+# The cache spares those that a change leaves alone. The stamp has the newest header's date, and so
+# the same one whichever make writes it.
+emu_headers := $(wildcard $(EMU_DIR)/*.h $(emu_folders:=/*.h) $(emu_folders:=/*/*.h))
+emu_inputs := $(EMU_BUILD)/headers.stamp $(TOOLCHAIN_STAMP)
+
+$(EMU_BUILD)/headers.stamp: $(emu_headers)
+	@mkdir -p $(@D) && touch -r "$$(ls -t $^ | head -n 1)" $@.$$$$ && $(emu_publish)
+
+$(EMU_BUILD)/%.o: $(EMU_DIR)/%.c $(emu_inputs)
 	@$(emu_compile)
 
 # Reading neighbouring fields as one vector, just after one was written, stalls the processor.
@@ -73,31 +82,38 @@ $(EMU_BUILD)/device/%.o $(EMU_BUILD)/isa/threaded/control%.o: emu_cflags += -fno
 $(EMU_BUILD)/isa/%.o: emu_cflags += -fno-math-errno -fno-trapping-math
 $(EMU_BUILD)/isa/threaded/%.o: emu_cflags += -fno-stack-protector -fcf-protection=none
 
-$(EMU_BUILD)/%.v16.o: $(EMU_DIR)/%.c $(TOOLCHAIN_STAMP)
+$(EMU_BUILD)/%.v16.o: $(EMU_DIR)/%.c $(emu_inputs)
 	@$(emu_compile)
 
 $(EMU_BUILD)/%.v32.o: emu_cflags += -DEMU_VECTOR_BYTES=32 $(emu_avx2)
-$(EMU_BUILD)/%.v32.o: $(EMU_DIR)/%.c $(TOOLCHAIN_STAMP)
+$(EMU_BUILD)/%.v32.o: $(EMU_DIR)/%.c $(emu_inputs)
 	@$(emu_compile)
 
 $(EMU_BUILD)/%.v64.o: emu_cflags += -DEMU_VECTOR_BYTES=64 $(emu_avx2) -mavx512f -mavx512dq -mavx512vl
-$(EMU_BUILD)/%.v64.o: $(EMU_DIR)/%.c $(TOOLCHAIN_STAMP)
+$(EMU_BUILD)/%.v64.o: $(EMU_DIR)/%.c $(emu_inputs)
 	@$(emu_compile)
 
-# load.c names the handlers weakly, which would not bring them out of an archive.
-$(EMU_BUILD)/isa/load_with_handlers.o: $(EMU_BUILD)/isa/load.o $(call emu_handlers_for,$(emu_widths))
-	@$(CC) -r -nostdlib $^ -o $@.$$$$ && $(emu_publish)
-emu_members := $(emu_objects:%/isa/load.o=%/isa/load_with_handlers.o)
+# A link takes longer for each member of the library, so what a program takes all of or none of
+# is one member. load.c names the handlers weakly, so they must be in its member in any case.
+emu_within = $(filter $(addprefix $(EMU_BUILD)/,$(1)),$(emu_objects))
+emu_apart := $(call emu_within,server/% host/hooks.o host/instrumented.o host/observers.o)
+emu_entry := $(filter-out $(emu_apart),$(call emu_within,remote/% host/% wrappers.o))
+emu_members := $(EMU_BUILD)/core.o $(EMU_BUILD)/entry.o $(emu_apart)
+
+$(EMU_BUILD)/core.o: $(filter-out $(emu_entry) $(emu_apart),$(emu_objects)) \
+    $(call emu_handlers_for,$(emu_widths))
+$(EMU_BUILD)/entry.o: $(emu_entry)
+$(EMU_BUILD)/core.o $(EMU_BUILD)/entry.o: $(EMU_DIR)/emu.mk
+	@$(CC) -r -nostdlib $(filter %.o,$^) -o $@.$$$$ && $(emu_publish)
 
 # These run once for a CUDA call, a line of PTX or a finding, and never for a warp's instruction.
 # So it is the compiler's time that is saved.
 emu_seldom_run := cudart/% host/% remote/% server/% isa/decode% isa/load.o isa/threaded/translate.o \
     base/source_% base/debug_lines.o base/findings.o checks/race/report% device/describe.o
-$(filter $(addprefix $(EMU_BUILD)/,$(emu_seldom_run)),$(emu_objects)): emu_cflags += -O1
-$(filter $(EMU_BUILD)/ptx/% $(EMU_BUILD)/ir/%,$(emu_objects)): emu_cflags += -O2
-$(EMU_BUILD)/host/instrumented.o $(EMU_BUILD)/host/hooks.o: emu_cflags += -g0
-$(EMU_BUILD)/wrappers.o: emu_cflags += -O0 -g0
-$(EMU_BUILD)/wrappers.o: $(EMU_BUILD)/wrappers.c
+$(call emu_within,$(emu_seldom_run)): emu_cflags += -O1
+$(call emu_within,ptx/% ir/%): emu_cflags += -O2
+$(EMU_BUILD)/wrappers.o: emu_cflags += -O0
+$(EMU_BUILD)/wrappers.o: $(EMU_BUILD)/wrappers.c $(emu_inputs)
 	@$(emu_compile)
 
 $(EMU_BUILD)/wrappers.c: $(emu_generator_inputs)
@@ -111,8 +127,6 @@ $(EMU_LIB): $(emu_members)
 	@copies=$$(mktemp -d) && trap 'rm -r "$$copies"' EXIT && n=0 && \
 	    for object in $^; do n=$$((n + 1)); cat $$object >"$$copies/$$n.o" || exit; done && \
 	    $(AR) qcsD $@.$$$$ "$$copies"/*.o && $(emu_publish)
-
--include $(patsubst %.o,%.d,$(emu_objects) $(call emu_handlers_for,$(emu_widths)))
 
 .DEFAULT_GOAL := $(emu_goal)
 endif
