@@ -15,9 +15,9 @@ from typing import Any, NoReturn
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from emu.predict import model, text
+from emu.predict import PredictionError, model, text
 from emu.predict.card import Card, card_path, load_card
-from emu.predict.results import Prediction, PredictionError
+from emu.predict.results import Prediction
 from emu.predict.tools import Tools, find_tools
 
 NO_TOOLS, BAD_CARD, REFUSED = 1, 2, 3

@@ -2,9 +2,8 @@
 
 import argparse
 
-from setup import doctor, editor, lint, toolkit
+from setup import toolkit
 from setup.install import PARTS, Request, install
-from setup.sources import list_files
 from setup.system import SetupError, say
 
 INTERRUPTED_STATUS = 130
@@ -30,17 +29,23 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def dispatch(arguments: argparse.Namespace) -> bool:
+    if arguments.command == "install":
+        parts, forced = frozenset(arguments.parts), frozenset(arguments.fetch)
+        install(Request(parts, forced, arguments.cuda, arguments.cublas))
+        return True
+
+    # Every `make check` begins with an install, which is spared these.
+    from setup import doctor, editor, lint
+    from setup.sources import list_files
+
     if arguments.command == "doctor":
         return doctor.report()
     if arguments.command == "lint":
         return lint.lint(list_files(arguments.files))
     if arguments.command == "format":
         lint.reformat(list_files(arguments.files))
-    elif arguments.command == "compile-commands":
-        editor.write_compile_commands()
     else:
-        parts, forced = frozenset(arguments.parts), frozenset(arguments.fetch)
-        install(Request(parts, forced, arguments.cuda, arguments.cublas))
+        editor.write_compile_commands()
     return True
 
 

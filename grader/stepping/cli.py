@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from emu.viewer.recording import RecordingError
+from emu.viewer import RecordingError
 from emu.viewer.window import add_window_options, window_of
 from emu.viewer.writer import refusal_of
 from stepping.recorder import Recorder

@@ -1,4 +1,7 @@
-"""The emurun command: its arguments, its runs and its verdict."""
+"""The emurun command: its arguments, its runs and its verdict.
+
+The timing model and the stepping view take a moment to import, so only runs that use them do.
+"""
 
 from __future__ import annotations
 
@@ -14,17 +17,17 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from emu.launcher import findings
 from emu.launcher.build import ARCHITECTURES, SUFFIXES, BuildError, Program, Toolchain, Variant
 from emu.launcher.progress import waiting
-from emu.launcher.stepping import write_steps
-from emu.predict.card import Card, load_card
-from emu.predict.results import PredictionError
-from emu.predict.tools import find_tools
-from emu.viewer.recording import RecordingError
+from emu.predict import PredictionError
+from emu.viewer import RecordingError
 from emu.viewer.window import add_window_options, window_of
-from emu.viewer.writer import refusal_of
+
+if TYPE_CHECKING:
+    from emu.predict.card import Card
 
 EXIT_FINDINGS = 1
 EXIT_NOT_BUILT = 2
@@ -89,6 +92,8 @@ def whole_number(text: str) -> int:
 
 
 def card_named(text: str) -> Card:
+    from emu.predict.card import load_card
+
     try:
         return load_card(text)
     except PredictionError as error:
@@ -131,10 +136,11 @@ def parse_arguments(words: list[str]) -> argparse.Namespace:
     split = words.index("--") if "--" in words else len(words)
     options = parser.parse_intermixed_args(words[:split])
     options.words, options.arguments = words[:split], words[split + 1 :]
-    if options.steps and (
-        refusal := "needs the emulator" if options.gpu else refusal_of(options.steps)
-    ):
-        parser.error(f"--steps: {refusal}")
+    if options.steps:
+        from emu.viewer.writer import refusal_of
+
+        if refusal := "needs the emulator" if options.gpu else refusal_of(options.steps):
+            parser.error(f"--steps: {refusal}")
     if window_of(options) and not options.steps:
         parser.error("--launch, --block, --warp and --skip go with --steps")
     if options.profile and (options.gpu or not os.access(options.profile.parent, os.W_OK)):
@@ -256,6 +262,8 @@ def run_all(programs: dict[Variant, Program], options: argparse.Namespace) -> in
         caveat = " (--quick leaves out races and never-written values)" if options.quick else ""
         say(f"{errors or 'no'} error{'' if errors == 1 else 's'} found{caveat}")
     if options.steps:
+        from emu.launcher.stepping import write_steps
+
         variant = (faulty or list(programs))[0]
         say(
             write_steps(
@@ -268,8 +276,8 @@ def run_all(programs: dict[Variant, Program], options: argparse.Namespace) -> in
 
 
 def predict(toolchain: Toolchain, program: Program, options: argparse.Namespace) -> None:
-    # The model takes a moment to import, which other runs are spared.
     from emu.launcher import prediction
+    from emu.predict.tools import find_tools
 
     if not timing_record(program).exists():
         raise PredictionError("the program made no CUDA call, or did not reach its end")

@@ -10,8 +10,8 @@ import sys
 from dataclasses import fields
 from pathlib import Path
 
+from emu.predict import PredictionError
 from emu.predict.card import CARDS, FORMAT, Figures, Limits, parse_card
-from emu.predict.results import PredictionError
 
 
 def measure(programs: list[Path]) -> dict[str, str]:

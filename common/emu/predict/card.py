@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from emu.predict.results import PredictionError
+from emu.predict import PredictionError
 
 CARDS = Path(__file__).resolve().parent / "cards"
 FORMAT = 1

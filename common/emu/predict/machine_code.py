@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from emu.predict.results import PredictionError
+from emu.predict import PredictionError
 
 INSTRUCTION = re.compile(r"\s+/\*[0-9a-f]{4,}\*/\s+(@\S+\s+)?([A-Z][\w.]*)\s*(.*?)\s*;")
 UPPER_HALF = re.compile(r"\s+/\* 0x([0-9a-f]{16}) \*/")

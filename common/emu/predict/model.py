@@ -6,12 +6,13 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
+from emu.predict import PredictionError
 from emu.predict.advice import Adviser
 from emu.predict.card import Card
 from emu.predict.kernel import KernelModel, Outcome
 from emu.predict.machine_code import MachineCode, machine_code_of
 from emu.predict.record import Place, Record, read_record
-from emu.predict.results import KernelPrediction, LineCost, Prediction, PredictionError
+from emu.predict.results import KernelPrediction, LineCost, Prediction
 from emu.predict.timeline import KernelRun, timeline_of, wake_us
 from emu.predict.tools import Tools
 

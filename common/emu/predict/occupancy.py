@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from emu.predict import PredictionError
 from emu.predict.card import Limits
 from emu.predict.machine_code import MachineCode
 from emu.predict.pipes import SCHEDULERS
 from emu.predict.record import Launch
-from emu.predict.results import Occupancy, PredictionError
+from emu.predict.results import Occupancy
 
 REGISTER_GRANULE, SHARED_GRANULE = 256, 128
 THE_GRID = "the grid's size"

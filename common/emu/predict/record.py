@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from emu.predict.results import PredictionError
+from emu.predict import PredictionError
 
 FORMAT = 1
 MOST_BYTES = 1 << 30

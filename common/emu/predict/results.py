@@ -5,10 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 
-class PredictionError(Exception):
-    """No prediction can be made. The text is for a person, and says why."""
-
-
 @dataclass(frozen=True)
 class Advice:
     cause: str  # One word, such as "uncoalesced".

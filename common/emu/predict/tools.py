@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from emu.predict.results import PredictionError
+from emu.predict import PredictionError
 
 FETCHED = Path(__file__).resolve().parents[3] / ".deps" / "nvdisasm" / "nvdisasm"
 MOST_SECONDS = 300

@@ -5,13 +5,13 @@ from dataclasses import asdict, replace
 
 import pytest
 
-from emu.predict import caches, calibrate
+from emu.predict import PredictionError, caches, calibrate
 from emu.predict.card import CARDS, load_card
 from emu.predict.flow import flow_of
 from emu.predict.frequencies import Estimator
 from emu.predict.machine_code import machine_code_of
 from emu.predict.record import Kernel, Launch, Operation, Site, read_record
-from emu.predict.results import Occupancy, PredictionError
+from emu.predict.results import Occupancy
 from emu.predict.timeline import KernelRun, timeline_of
 from emu.predict.traffic import CacheUse, Traffic
 from emu.predict.waits import MEMORY_WAIT, Walk

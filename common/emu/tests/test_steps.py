@@ -9,8 +9,8 @@ import pytest
 from emurun_support import TESTS, emurun
 from steps_browser import LAPTOP, Viewer, chromium
 
-from emu.viewer import writer
-from emu.viewer.recording import RecordingError, read_recording
+from emu.viewer import RecordingError, writer
+from emu.viewer.recording import read_recording
 from emu.viewer.window import Window, add_window_options, window_of
 
 SCENES = TESTS / "steps/scenes.cu"

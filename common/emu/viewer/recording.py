@@ -14,6 +14,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from emu.viewer import RecordingError
 from emu.viewer.window import Window, just
 
 Record = list[Any]  # page/records.js has the types.
@@ -25,10 +26,6 @@ _SEVERITIES = ("error", "warning", "note")
 
 # As emu_describe_thread writes it.
 _THREAD = re.compile(r"thread (\d+|\([\d,]+\)) of block (\d+|\([\d,]+\))")
-
-
-class RecordingError(Exception):
-    pass
 
 
 @dataclass(frozen=True)

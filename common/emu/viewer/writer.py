@@ -11,7 +11,8 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from emu.viewer.recording import STEP_RECORDS, Record, Recording, RecordingError
+from emu.viewer import RecordingError
+from emu.viewer.recording import STEP_RECORDS, Record, Recording
 
 PARTS = Path(__file__).resolve().parent / "page"
 MAX_PAGE_BYTES = 5_000_000
