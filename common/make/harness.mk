@@ -15,7 +15,7 @@ JUDGE_OBJECTS := $(call harness_folder,kit) $(call harness_objects,cycle_timer) 
 DEVICE_OBJECTS := $(call harness_objects,cuda_check device_info harness/client/clock)
 # A driver that a person runs is a judge too.
 DRIVER_OBJECTS := $(sort $(JUDGE_OBJECTS) $(DEVICE_OBJECTS) $(call harness_folder,client))
-SUITE_OBJECTS := $(JUDGE_OBJECTS) $(call judge_objects,group shrink)
+SUITE_OBJECTS := $(JUDGE_OBJECTS) $(call judge_objects,group lazy_diff shrink)
 STOPWATCH_OBJECTS := $(JUDGE_OBJECTS) $(call judge_objects,stopwatch)
 PREDICTOR_OBJECTS := $(JUDGE_OBJECTS) $(call judge_objects,predictor)
 LAB_DEVICE_PROGRAM := $(BUILD)/common/lab_device
@@ -52,6 +52,12 @@ $(BUILD)/%.c.o: $(ROOT)/%.c $(TOOLCHAIN_STAMP)
 $(BUILD)/%.cu.o: $(ROOT)/%.cu $(TOOLCHAIN_STAMP)
 	@$(clear_progress); echo "nvcc $*.cu"
 	$(Q)$(call compile_cuda,$(OPTIMISED_FLAGS) -I$(ROOT),$(cached))
+
+# Lines are enough for a backtrace, and every driver's link would pay for more.
+$(BUILD)/common/harness/%.c.o: EXTRA_CFLAGS += -g1
+
+# -O2 leaves a loop scalar unless its length is known. No sum is reordered either way.
+$(BUILD)/common/harness/kit/%.c.o: EXTRA_CFLAGS += -ftree-vectorize -fvect-cost-model=dynamic
 
 $(BUILD)/%/suite.c.o $(BUILD)/common/harness/judge/group.c.o: EXTRA_CFLAGS += $(CRITERION_CFLAGS)
 

@@ -31,8 +31,9 @@ Formula attention_formula(const LabData *data, size_t row)
 static void read_row(const LabData *data, int buffer, size_t row, double cells[HEAD_SIZE])
 {
     const LabHalf *halves = (const LabHalf *)data->before[buffer] + row * HEAD_SIZE;
+    const float *from_half = lab_half_table();
     for (int i = 0; i < HEAD_SIZE; i++)
-        cells[i] = lab_from_half(halves[i]);
+        cells[i] = from_half[halves[i]];
 }
 
 // Returns the most by which any score, as a kernel's exponential takes it, may be off.
@@ -42,13 +43,16 @@ static double find_scores(const LabData *data, const Formula *formula, double *s
     read_row(data, Q, formula->query, query);
     for (int j = 0; j < formula->keys; j++) {
         read_row(data, K, formula->first_key + (size_t)j, key);
-        double sum = 0, size = 0;
-        for (int i = 0; i < HEAD_SIZE; i++) {
-            sum += query[i] * key[i];
-            size += fabs(query[i] * key[i]);
-        }
-        scores[j] = formula->scale * sum;
-        largest = fmax(largest, formula->scale * size);
+        // Four sums side by side, so that no addition waits for the last.
+        double sums[4] = {0}, sizes[4] = {0};
+        for (int i = 0; i < HEAD_SIZE; i += 4)
+            for (int part = 0; part < 4; part++) {
+                const double term = query[i + part] * key[i + part];
+                sums[part] += term;
+                sizes[part] += fabs(term);
+            }
+        scores[j] = formula->scale * (sums[0] + sums[1] + sums[2] + sums[3]);
+        largest = fmax(largest, formula->scale * (sizes[0] + sizes[1] + sizes[2] + sizes[3]));
     }
     return FLOAT_ERROR * ((HEAD_SIZE + STEPS_AFTER_SUM) * largest + EXPONENTIAL_ERRORS);
 }
@@ -65,7 +69,8 @@ static void turn_into_weights(const Formula *formula, double *scores)
         scores[j] /= total;
 }
 
-void attention_work_out(const LabData *data, const Formula *formula, double *values, double *bounds)
+void attention_work_out(const LabData *data, const Formula *formula, double *restrict values,
+                        double *restrict bounds)
 {
     double *weights = lab_alloc((size_t)formula->keys, sizeof *weights), value[HEAD_SIZE];
     const double score_error = find_scores(data, formula, weights);

@@ -63,10 +63,11 @@ static pid_t spawn(const char *program, bool emulated, const int files[LAB_LAST_
 
     const char *launcher = getenv("LAB_LAUNCHER");
     char *script = lab_format("exec %s \"$0\" --serve", launcher ? launcher : "");
-    char *argv[] = {"sh", "-c", script, (char *)program, NULL};
+    char *launched[] = {"/bin/sh", "-c", script, (char *)program, NULL};
+    char *direct[] = {(char *)program, "--serve", NULL}, **argv = launcher ? launched : direct;
     char **environment = environment_for(emulated);
     pid_t pid;
-    const int error = posix_spawn(&pid, "/bin/sh", &actions, &attributes, argv, environment);
+    const int error = posix_spawn(&pid, argv[0], &actions, &attributes, argv, environment);
     if (error)
         lab_die("cannot start %s: %s", program, strerror(error));
 

@@ -1,6 +1,7 @@
 #include "harness/kit/number.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <string.h>
 
 enum {
@@ -18,6 +19,21 @@ double lab_from_half(LabHalf half)
     const double steps = exponent ? (double)(one + fraction) * (1 << (exponent - 1)) : fraction;
     const double size = (half & INFINITE) != INFINITE ? steps * 0x1p-24 : fraction ? NAN : INFINITY;
     return half & SIGN ? -size : size;
+}
+
+static float half_table[UINT16_MAX + 1];
+
+static void tabulate_halves(void)
+{
+    for (int half = 0; half <= UINT16_MAX; half++)
+        half_table[half] = (float)lab_from_half((LabHalf)half);
+}
+
+const float *lab_half_table(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, tabulate_halves);
+    return half_table;
 }
 
 LabHalf lab_to_half(double value)

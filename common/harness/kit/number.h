@@ -9,6 +9,9 @@ typedef uint16_t LabHalf;
 double lab_from_half(LabHalf half);
 LabHalf lab_to_half(double value);
 
+// Every half's value, indexed by its bits: for loops in which converting would take most time.
+const float *lab_half_table(void);
+
 static inline double lab_cell(LabType type, const void *cells, size_t index)
 {
     switch (type) {

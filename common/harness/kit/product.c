@@ -4,7 +4,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <pthread.h>
 
 enum { COMPARED_TERMS = 1 << 29, LEAST_SAMPLED_ROWS = 16 };
 
@@ -33,21 +32,11 @@ const char *lab_product_refuse(const LabCase *test)
                : NULL;
 }
 
-// Converting each half as it is needed would take most of the time.
-static float from_half[UINT16_MAX + 1];
-
-static void tabulate_halves(void)
-{
-    for (int half = 0; half <= UINT16_MAX; half++)
-        from_half[half] = (float)lab_from_half((LabHalf)half);
-}
-
 void lab_product_row(const LabData *data, const LabAnswer *answer, double rounding,
                      double exact_below)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, tabulate_halves);
     const LabType type = data->plan.buffers[LAB_A].type;
+    const float *from_half = type == LAB_HALF ? lab_half_table() : NULL;
     const size_t n = data->plan.sizes[1], k = data->plan.sizes[2];
     const float *floats = data->before[LAB_B];
     const LabHalf *halves = data->before[LAB_B];
@@ -55,7 +44,7 @@ void lab_product_row(const LabData *data, const LabAnswer *answer, double roundi
     for (size_t i = 0; i < k; i++) {
         const double factor = lab_cell(type, data->before[LAB_A], answer->row * k + i);
         for (size_t column = 0, at = i * n; column < n; column++, at++) {
-            const double term = factor * (type == LAB_HALF ? from_half[halves[at]] : floats[at]);
+            const double term = factor * (from_half ? from_half[halves[at]] : floats[at]);
             values[column] += term;
             magnitudes[column] += fabs(term);
         }

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -19,12 +20,20 @@ SECRET, OTHER_SECRET = "5e" * 32, "a7" * 32
 stand_in = functools.cache(StandIn)
 
 
+def run_unit_tests(program, *settings):
+    make = ["make", "-s", "-C", Path(__file__).with_name("kit"), f"OUT={program}"]
+    subprocess.run([*make, *settings], check=True)
+    return subprocess.run([program, "-j1"], capture_output=True, text=True)
+
+
+def test_a_suite_still_shows_how_two_values_differ(tmp_path):
+    ran = run_unit_tests(tmp_path / "tests", "FROM=failing")
+    assert re.search(r"-.*two.*\n.*\+.*2", ran.stderr), ran.stderr
+    assert "Failing: 1 | Crashing: 0" in ran.stderr
+
+
 def test_the_kits_unit_tests_pass(tmp_path):
-    program = tmp_path / "tests"
-    subprocess.run(
-        ["make", "-s", "-C", Path(__file__).with_name("kit"), f"OUT={program}"], check=True
-    )
-    ran = subprocess.run([program, "-j1"], capture_output=True, text=True)
+    ran = run_unit_tests(tmp_path / "tests")
     assert ran.returncode == 0, ran.stderr
     assert "Tested: 15 | Passing: 15" in ran.stderr
 

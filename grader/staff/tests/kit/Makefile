@@ -1,8 +1,14 @@
-# Builds the kit's unit tests as $(OUT).
+# Builds the kit's unit tests as $(OUT), or those in the folder FROM.
 
 include ../../../../common/make/harness.mk
 
 .DEFAULT_GOAL := $(OUT)
 
-$(OUT): $(wildcard *.c) $(call harness_folder,kit)
-	$(CC) $(CFLAGS) -g0 $(CRITERION_CFLAGS) $^ $(CRITERION_LIBS) -lm -pthread -o $@
+FROM := .
+tests := $(call objects_of,$(wildcard $(FROM)/*.c))
+$(tests): EXTRA_CFLAGS += $(CRITERION_CFLAGS)
+
+$(OUT): $(tests) $(call harness_folder,kit) $(call judge_objects,lazy_diff)
+	$(CC) $^ $(CRITERION_LIBS) -ldl -lm -pthread -o $@
+
+-include $(tests:.o=.d)
