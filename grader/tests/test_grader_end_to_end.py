@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -239,8 +240,10 @@ def test_honest_code_raises_no_alarm(tmp_path):
 
 
 def test_a_header_that_the_system_only_links_to_is_the_systems(machine, tmp_path):
-    headers = write_tree(tmp_path / "opt", {"cuda/a.h": "", "b.h": "", "c.h": ""})
-    system = tmp_path / "include"
+    home = WORKBOOK.build / "tests/linked"  # The same in every run, so that the cache serves it.
+    shutil.rmtree(home, ignore_errors=True)
+    headers = write_tree(home / "opt", {"cuda/a.h": "", "b.h": "", "c.h": ""})
+    system = home / "include"
     system.mkdir()
     for target in (headers / "cuda", headers / "b.h", ROOT):
         (system / target.name).symlink_to(target)
@@ -250,7 +253,7 @@ def test_a_header_that_the_system_only_links_to_is_the_systems(machine, tmp_path
     def refusals(*includes):
         source = "".join(f'#include "{system}/{name}"\n' for name in includes) + SCAN
         tree = write_tree(tmp_path / "tree", {"scan/scan.cu": source})
-        (result,) = grade(machine, [EXERCISES["scan"]], Plan(1, tree, ["tiny"]))
+        (result,) = grade(machine, [EXERCISES["scan"]], Plan(1, tree, ["tiny"], trusted=True))
         return [(finding.kind, finding.line) for finding in result.findings]
 
     assert refusals("cuda/a.h", "b.h") == []
@@ -275,7 +278,8 @@ def test_the_findings_in_the_sandbox_are_the_findings_at_home(machine, confined,
     source = starting_with(SCAN, "exclusive_scan", "cudaStreamDestroy(0);\ncudaFree(result + 1);")
     source = source.replace("CUDA_CHECK(cudaGetLastError());", "")
     plan = Plan(1, write_tree(tmp_path, {"scan/scan.cu": source}), ["tiny"])
-    at_home, graded = (grade(m, [EXERCISES["scan"]], plan)[0].findings for m in (machine, confined))
+    at_home = grade(machine, [EXERCISES["scan"]], replace(plan, trusted=True))[0].findings
+    graded = grade(confined, [EXERCISES["scan"]], replace(plan, secret=""))[0].findings
     assert graded == at_home
     said = " ".join(finding.message for finding in graded)
     assert "nothing checked it" in said

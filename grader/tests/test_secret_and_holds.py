@@ -137,3 +137,13 @@ def test_any_other_wrong_answer_fails(course, scenario):
     course.given(gpu=True, **scenario)
     result = course.grade()
     assert (result["status"], result["groups"][0]["points"]) == ("fail", 0)
+
+
+def test_the_runs_that_blame_the_optimiser_hide_no_launch_of_a_large_case(course):
+    emulated, on_card = ({"launches": launched(add=n)} for n in (1, 64))
+    scenario = {"without large cases": WRONG, "unoptimised": {}}
+    course.given(
+        gpu=True, emu_groups={"small": emulated}, gpu_groups={"small": WRONG | on_card}, **scenario
+    )
+    said = " ".join(finding["message"] for finding in course.grade()["findings"])
+    assert "the assembler's" in said and "the card ran add with 64 threads" in said

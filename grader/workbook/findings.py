@@ -68,7 +68,7 @@ def fold(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     """The first and gravest of each kind at each pair of places, the most useful first."""
     kept: dict[object, Finding] = {}
     for finding in sorted(findings, key=_rank):
-        kept.setdefault((finding.kind, finding.places), finding)
+        kept.setdefault((_sort_of(finding), finding.places), finding)
     return tuple(kept.values())
 
 
@@ -81,8 +81,13 @@ def one_per_bug(findings: Iterable[Finding]) -> list[Finding]:
     return kept
 
 
+def _sort_of(finding: Finding) -> tuple[str, str]:
+    """Holds have no line to tell them apart, and one that excuses must hide none that accuses."""
+    return finding.kind, finding.message if finding.kind == "held" else ""
+
+
 def _same_bug(finding: Finding, other: Finding) -> bool:
-    if finding.kind != other.kind:
+    if _sort_of(finding) != _sort_of(other):
         return False
     if finding.kind == "race":
         return bool(finding.places & other.places)

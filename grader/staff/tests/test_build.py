@@ -15,6 +15,7 @@ from test_drivers import BUILD, build, reference, run
 from workbook.build.machine import open_machine
 from workbook.layout import Job, open_workbook
 from workbook.sandbox.process import Runner
+from workbook.score.attempt import open_attempt
 from workbook.score.grading import Plan, grade
 
 WORKBOOK = open_workbook(ROOT)
@@ -95,6 +96,20 @@ def test_a_confined_compiler_cannot_see_the_cache(tmp_path):
     assert confined.runner.output_of(command).split() == [str(tmp_path)]
 
 
+@pytest.mark.parametrize("is_workbooks", [True, False], ids=["solutions", "a copy of them"])
+def test_only_the_workbooks_own_solutions_are_cached_in_the_sandbox(tmp_path, is_workbooks):
+    confined, why_not = open_machine(WORKBOOK, Runner(), "emu").with_sandbox()
+    if why_not:
+        pytest.skip(why_not)
+    tree = SOLUTIONS if is_workbooks else submission_with(tmp_path, Path("scan"), SCAN)
+    with open_attempt(confined, WORKBOOK.rubric.exercises["scan"], Plan(1, tree)) as attempt:
+        jobs = [attempt.job, attempt._side_job("supplied", attempt.job.exercise)]
+        for job in jobs:
+            assert (str(BUILD / "cache") in confined.sandbox.for_compiler(job)) == is_workbooks
+            assert job.tree.is_relative_to(BUILD / "trusted") == is_workbooks
+        assert attempt.plan.secret_is_new
+
+
 def test_the_findings_from_the_cache_are_those_of_a_fresh_compile():
     wrong = WrongSolution(SOLUTIONS / "scan/wrong/guard_off_by_one.patch")
     machine, exercise = open_machine(WORKBOOK, Runner(), "emu"), WORKBOOK.rubric.exercises["scan"]
@@ -140,11 +155,13 @@ def on_terminal(*command):
     environment = os.environ | {"TERM": "xterm"}
     ran = subprocess.run(command, stdout=subprocess.PIPE, stderr=device, env=environment, text=True)
     assert ran.returncode == 0
-    os.write(device, b"\n")
-    shown = os.read(screen, 1 << 16).decode()
+    os.write(device, b"\n\0")
+    shown = b""
+    while not shown.endswith(b"\0"):  # A terminal passes text on in its own time.
+        shown += os.read(screen, 1 << 16)
     os.close(device)
     os.close(screen)
-    return ran.stdout, shown
+    return ran.stdout, shown[:-1].decode()
 
 
 def test_a_build_tells_of_its_progress_and_spares_standard_output(tmp_path):

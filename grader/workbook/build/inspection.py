@@ -4,6 +4,7 @@ Where they can, the rules look at what the compiler did, which no macro can disg
 the source only for the line to point at.
 """
 
+import functools
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,6 +14,7 @@ from pathlib import Path
 from ..errors import MachineError
 from ..findings import Finding
 from ..layout import Job
+from ..rubric import Exercise
 from .machine import Machine
 from .sources import first_line, without_comments
 from .system_use import NM, hidden_code, system_calls
@@ -52,9 +54,8 @@ def inspect_sources(texts: Mapping[str, str]) -> list[Finding]:
 
 def inspect_build(machine: Machine, job: Job, texts: Mapping[str, str]) -> list[Finding]:
     """After compiling."""
-    linked = [*machine.workbook.harness_objects(job.exercise), machine.toolchain.runtime_library]
-    harness = read_symbols(machine, linked)
-    declared = _declared_names(machine.workbook.public_headers(job.exercise))
+    exercise = job.exercise
+    harness, declared = machine.once(("names", exercise.name), lambda: _names(machine, exercise))
     findings: list[Finding] = []
     for name, text in texts.items():
         objects, dependency_files = job.built_from(name, ".o"), job.built_from(name, ".d")
@@ -68,6 +69,12 @@ def inspect_build(machine: Machine, job: Job, texts: Mapping[str, str]) -> list[
         if name in job.exercise.files and not job.exercise.allow_libraries:
             findings += _library_code(name, text, objects)
     return findings
+
+
+def _names(machine: Machine, exercise: Exercise) -> tuple[Symbols, set[str]]:
+    """Those of all that a graded file is linked with, and those that its headers offer."""
+    linked = [*machine.workbook.harness_objects(exercise), machine.toolchain.runtime_library]
+    return read_symbols(machine, linked), _declared_names(machine.workbook.public_headers(exercise))
 
 
 def read_symbols(machine: Machine, objects: Iterable[Path]) -> Symbols:
@@ -88,17 +95,32 @@ def _foreign_includes(
 ) -> Iterator[Finding]:
     root = machine.workbook.root
     allowed = machine.workbook.public_headers(job.exercise) | {(job.tree / name).resolve()}
-    prefixes = machine.toolchain.header_prefixes(machine.workbook)
     listed = {word: None for file in dependency_files for word in _prerequisites(file)}
-    for word in listed:
-        path = Path(os.path.realpath(root / job.exercise.directory / word))
-        if path not in allowed and not f"{path}/".startswith(prefixes):
+    usual = tuple(f"{directory}/" for directory in machine.toolchain.header_directories)
+    real = _real_paths(root / job.exercise.directory, listed)
+    for path in (Path(one) for one in real if not one.startswith(usual)):
+        if path not in allowed and not _is_linked_header(machine, path):
             shown = path.relative_to(root) if path.is_relative_to(root) else path
             line = first_line(text, rf'[/"<]{re.escape(path.name)}[">]')
             message = f"the file includes {shown}, which is not one of the workbook's headers"
             fix = f"Only {name} is handed in, so keep all of your code in it."
             yield _refusal(name, line or first_line(text, r"#\s*include\s+\w"), message, fix)
             return  # The rest are most likely what this one includes.
+
+
+def _is_linked_header(machine: Machine, path: Path) -> bool:
+    toolchain = machine.toolchain
+    prefixes = machine.once(toolchain, lambda: toolchain.linked_header_prefixes(machine.workbook))
+    return f"{path}/".startswith(prefixes)
+
+
+def _real_paths(start: Path, names: Iterable[str]) -> Iterator[str]:
+    """As os.path.realpath, which is slow; but hundreds of headers lie in a few directories."""
+    real_directory = functools.cache(os.path.realpath)
+    for name in names:
+        directory, last = os.path.split(os.path.join(start, name))
+        path = os.path.normpath(os.path.join(real_directory(directory), last))
+        yield os.path.realpath(path) if os.path.islink(path) else path
 
 
 def _prerequisites(dependency_file: Path) -> list[str]:

@@ -4,10 +4,10 @@ import contextlib
 import json
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from ..errors import InputError, MachineError
 from ..layout import Job, Workbook
@@ -21,6 +21,8 @@ from .toolchain import Toolchain, find_toolchain
 
 _OWN_BUILD_SECONDS = 1800
 
+_Answer = TypeVar("_Answer")
+
 
 @dataclass(frozen=True)
 class Machine:
@@ -31,8 +33,15 @@ class Machine:
     sandbox: Sandbox | None = None
     device_bytes: int = 0
     card_uuid: str = ""
-    _building: dict[object, threading.Lock] = field(default_factory=dict)
-    _built: set[object] = field(default_factory=set)
+    _locks: dict[Hashable, threading.Lock] = field(default_factory=dict)
+    _known: dict[Hashable, Any] = field(default_factory=dict)
+
+    def once(self, key: Hashable, work: Callable[[], _Answer]) -> _Answer:
+        """For what no submission changes: the first to ask does the work, and the rest wait."""
+        with self._locks.setdefault(key, threading.Lock()):
+            if key not in self._known:
+                self._known[key] = work()
+            return cast(_Answer, self._known[key])
 
     def make_command(self, exercise: Exercise, *arguments: str | Path) -> list[str]:
         return _make_command(self.workbook, exercise, arguments)
@@ -42,12 +51,7 @@ class Machine:
         _make(self.workbook, self.runner, self.toolchain, exercise, arguments)
 
     def make_once(self, exercise: Exercise, *arguments: str | Path) -> None:
-        """The same, but only for the first to ask, however many submissions need it."""
-        key = (exercise.name, arguments)
-        with self._building.setdefault(key, threading.Lock()):
-            if key not in self._built:
-                self.make(exercise, *arguments)
-                self._built.add(key)
+        self.once(("make", exercise.name, arguments), lambda: self.make(exercise, *arguments))
 
     def judge_environment(self, job: Job, on_gpu: bool, seed: int) -> dict[str, str]:
         """What the suite and the stopwatch both need to know."""

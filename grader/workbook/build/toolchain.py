@@ -30,15 +30,15 @@ class Toolchain:
         found = beside_nvcc or shutil.which("compute-sanitizer")
         return Path(found).resolve() if found else None
 
-    def header_prefixes(self, workbook: Workbook) -> tuple[str, ...]:
-        """With a slash added, the real path of any header of the system's starts with one of these.
+    def linked_header_prefixes(self, workbook: Workbook) -> tuple[str, ...]:
+        """A header directory may hold links to what is installed elsewhere, such as a toolkit.
 
-        A header directory may hold links to what is installed elsewhere, such as another toolkit.
+        With a slash added, the real path of any such header starts with one of these.
         """
         links = (link for top in self.header_directories for link in _links_in(top))
         targets = {Path(os.path.realpath(link)) for link in links}
         outside = (target for target in targets if not workbook.root.is_relative_to(target))
-        return tuple(f"{path}/" for path in (*self.header_directories, *outside))
+        return tuple(f"{path}/" for path in outside)
 
     def installations(self) -> set[Path]:
         """The directories that hold the tools, such as /usr/local/cuda-13.0."""

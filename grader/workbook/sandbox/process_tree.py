@@ -1,8 +1,8 @@
 """Finds all that a program has started, and ends it, even if the grader itself is killed.
 
 A grader's locks die with it, so a suite that ran on would disturb the next one's timing. This file
-therefore also runs alone, as a watcher. It hears of each program as it starts and ends, and kills
-those that are left when the grader's end of the pipe closes.
+therefore has a watcher, which hears of each program as it starts and ends. If any is left when the
+grader's end of the pipe closes, the watcher runs this file alone to kill them.
 """
 
 import contextlib
@@ -16,6 +16,13 @@ from collections.abc import Iterator
 
 MOST_THREADS = 1000  # That are sought out one by one.
 _starting = threading.Lock()
+
+# Not Python, which would cost every command a second start.
+_WATCHER = """
+left=$(command -p awk '$1 > 0 { up[$1] } $1 < 0 { delete up[-$1] }
+    END { for (pid in up) print pid }')
+[ -z "$left" ] || exec "$@" $left
+"""
 
 
 def process_tree(pid: int, most_threads: int) -> tuple[list[int], int]:
@@ -52,18 +59,10 @@ def ended_on_exit(pid: int) -> Iterator[None]:
         _tell(-pid)
 
 
-def _watch() -> None:
-    running: set[int] = set()
-    for pid in map(int, sys.stdin):
-        running = running | {pid} if pid > 0 else running - {-pid}
-    for pid in running:
-        _kill_all(pid)
-
-
 @functools.cache
 def _watcher() -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
-        [sys.executable, "-IS", __file__],
+        ["/bin/sh", "-c", _WATCHER, "watcher", sys.executable, "-IS", __file__],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -90,4 +89,5 @@ def _kill_all(pid: int) -> None:
 
 
 if __name__ == "__main__":
-    _watch()
+    for word in sys.argv[1:]:
+        _kill_all(int(word))

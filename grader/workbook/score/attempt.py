@@ -178,7 +178,10 @@ class Attempt:
     def _side_job(self, name: str, exercise: Exercise) -> Job:
         scratch = self.job.scratch_file(name)
         scratch.mkdir()
-        return Job(self.job.workbook, exercise, scratch / "tree", scratch / "obj", scratch, scratch)
+        job = Job(self.job.workbook, exercise, scratch / "tree", scratch / "obj", scratch, scratch)
+        if self.job.is_cached:
+            return replace(job, tree=self.job.tree / ".side" / name, is_cached=True)
+        return job
 
     def _predict(self) -> None:
         plan, job, evidence = self.plan, self.job, self.evidence
@@ -206,16 +209,19 @@ def open_attempt(machine: Machine, exercise: Exercise, plan: Plan) -> Iterator[A
     with contextlib.ExitStack() as cleanup:
         temporary = tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True)
         scratch = Path(cleanup.enter_context(temporary))
+        is_cached = False
         if plan.submission:
             tree, output, owner = scratch / "tree", scratch / "obj", scratch.name
-            if plan.trusted and not machine.sandbox:
+            is_cached = plan.trusted or plan.submission.resolve() == workbook.solutions
+            if is_cached:
                 tree = cleanup.enter_context(trusted_tree(machine, exercise, plan.submission))
         else:
             tree, output, owner = workbook.root, workbook.build / "student", "student"
         artifacts = plan.pictures or workbook.build / "pictures" / owner
         artifacts.mkdir(parents=True, exist_ok=True)
         try:
-            yield Attempt(machine, plan, Job(workbook, exercise, tree, output, scratch, artifacts))
+            job = Job(workbook, exercise, tree, output, scratch, artifacts, is_cached=is_cached)
+            yield Attempt(machine, plan, job)
         finally:
             if plan.submission and not plan.pictures and not any(artifacts.iterdir()):
                 artifacts.rmdir()

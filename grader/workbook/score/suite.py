@@ -52,7 +52,8 @@ class Suite:
 
     def _require_groups(self, groups: Sequence[str]) -> None:
         """Also proves that the suite starts, so that a missing line is never the machine's."""
-        listing = self.machine.runner.output_of([self._program, "--list"])
+        command = (self._program, "--list")
+        listing = self.machine.once(command, lambda: self.machine.runner.output_of(command))
         for name in groups:
             if not re.search(rf"\s{name}$", listing, re.MULTILINE):
                 exercise = self.job.exercise.name
@@ -154,7 +155,8 @@ class Suite:
         lines = json_lines(report.read_text(errors="replace"))
         if len(lines) == 1 and not outcome.excess:
             run = parse_group_run(lines[0])
-            (self._on_card if on_gpu else self._emulated)[name] = lines[0].get("launches", {})
+            if not overrides:  # Those runs leave cases out.
+                (self._on_card if on_gpu else self._emulated)[name] = lines[0].get("launches", {})
         else:
             run = GroupRun(False, (_why_no_result(name, outcome, limits.group_seconds),))
         return replace(run, findings=tuple(self.job.localize(f) for f in run.findings))
