@@ -1,6 +1,7 @@
 """Commits a release to the students' repository and to the staff's."""
 
 import contextlib
+import functools
 import os
 import shutil
 import signal
@@ -79,11 +80,15 @@ class Repository:
 
     def run(self, *arguments: str | Path, check: bool = True, index: Path | None = None) -> str:
         environment = {"GIT_INDEX_FILE": str(index)} if index else {}
-        if not git(self.path, "config", "user.email", check=False):
+        if not self._has_identity:
             for role in ("AUTHOR", "COMMITTER"):
                 environment[f"GIT_{role}_NAME"] = "CUDA workbook"
                 environment[f"GIT_{role}_EMAIL"] = "workbook@example.invalid"
         return git(self.path, *arguments, check=check, environment=environment)
+
+    @functools.cached_property
+    def _has_identity(self) -> bool:
+        return bool(git(self.path, "config", "user.email", check=False))
 
     def tip(self, name: str) -> str:
         return git(self.path, "rev-parse", "--quiet", "--verify", name, check=False)

@@ -1,5 +1,6 @@
 """Chooses the files that students get."""
 
+import functools
 import os
 import re
 import shutil
@@ -72,11 +73,17 @@ def student_files(
 ) -> Iterator[str]:
     """Less the staff's files, and those of the exercises that are left out."""
     by_directory = {PurePosixPath(e.directory): e for e in workbook.rubric.exercises.values()}
+
+    @functools.cache
+    def is_wanted(folder: str) -> bool:
+        places = (PurePosixPath(folder), *PurePosixPath(folder).parents)
+        owners = [by_directory[place] for place in places if place in by_directory]
+        return not owners or owners[0] in chosen
+
     left_out = [name for name, e in workbook.rubric.exercises.items() if e not in chosen]
     own_pages = re.compile(rf"handouts/(figures/)?({'|'.join(left_out) or '$^'})[._]")
     for name in names:
-        owners = [by_directory[p] for p in PurePosixPath(name).parents if p in by_directory]
-        wanted = not owners or owners[0] in chosen
+        wanted = is_wanted(os.path.dirname(name))
         if wanted and not _STAFF_ONLY.match(name) and not own_pages.match(name):
             yield name
 

@@ -38,7 +38,8 @@ def _named_by(root: Path, name: str) -> Iterator[str]:
     else:
         return
     for word in named:
-        yield from (os.path.normpath(top / word) for top in (Path(name).parent, Path("common")))
+        tops = (os.path.dirname(name), "common")
+        yield from (os.path.normpath(os.path.join(top, word)) for top in tops)
         yield from [os.path.normpath(word)] if "/" in word else []
 
 

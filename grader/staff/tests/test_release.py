@@ -1,5 +1,6 @@
 """A release works away from this checkout, and holds no answer in any file or commit."""
 
+import io
 import json
 import os
 import shutil
@@ -35,10 +36,13 @@ def run(directory, *command, status=0):
 
 def every_blob(repository):
     """Reachable or not."""
-    listing = git(repository, "cat-file", "--batch-all-objects", "--batch-check")
-    names = [line.split()[0] for line in listing.splitlines() if line.split()[1] == "blob"]
-    for name in names:
-        yield name, subprocess.check_output(["git", "-C", repository, "cat-file", "blob", name])
+    command = ["git", "-C", repository, "cat-file", "--batch-all-objects", "--batch"]
+    objects = io.BytesIO(subprocess.check_output(command))
+    for header in objects:
+        name, kind, size = header.decode().split()
+        content = objects.read(int(size) + 1)[:-1]
+        if kind == "blob":
+            yield name, content
 
 
 def release(tree, out):
