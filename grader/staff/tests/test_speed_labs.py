@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from solution_files import ROOT, SOLUTIONS
+from solution_files import BUILD, ROOT, SOLUTIONS
 
 from emu.tests.emurun_support import kept_source
 
@@ -61,8 +61,10 @@ def test_the_benchmark_notices_a_wrong_answer(lab, right, wrong):
     assert ran.returncode == 1 and " WRONG " in ran.stdout, ran.stdout + ran.stderr
 
 
-def test_the_hopper_paths_build_without_a_warning():
+def test_the_hopper_paths_build_without_a_warning(tmp_path):
     """The linter builds only for architectures that leave them out."""
-    ran = run("make", "-C", BENCH, "checkers", "ARCH=90", f"ONLY={','.join(TENSOR_LABS)}")
+    # In the shared build directory, another ARCH would put every other test's objects out of date.
+    settings = ["ARCH=90", f"BUILD={tmp_path}", f"CACHE_DIR={BUILD}/cache"]
+    ran = run("make", "-C", BENCH, "checkers", *settings, f"ONLY={','.join(TENSOR_LABS)}")
 
     assert ran.returncode == 0 and not ran.stderr, ran.stderr

@@ -31,4 +31,4 @@ $(out)/fuzz: fuzz.c $(objects) $(headers)
 
 $(out)/%.o: $(emu)/%.c $(headers)
 	mkdir -p $(@D)
-	$(CC) $(flags) -c $< -o $@
+	$(cached) $(CC) $(flags) -MMD -c $< -o $@

@@ -20,6 +20,6 @@ $(suite): $(objects)
 # As optimised as the emulator is, so that the tests meet the same vector code.
 $(BUILD)/emu/tests/race/%.o: $(emu)/%.c $(TOOLCHAIN_STAMP)
 	mkdir -p $(@D)
-	$(CC) $(CFLAGS) -O3 $(CRITERION_CFLAGS) -MMD -MP -c $< -o $@
+	$(cached) $(CC) $(CFLAGS) -O3 $(CRITERION_CFLAGS) -MMD -MP -c $< -o $@
 
 -include $(objects:.o=.d)

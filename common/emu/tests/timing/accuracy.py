@@ -6,6 +6,7 @@ By default it takes the families of held_out.txt, which the model was not tuned 
 
 import argparse
 import functools
+import inspect
 import itertools
 import json
 import os
@@ -19,10 +20,11 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parents[2]))
 
-from emu.launcher.build import Toolchain, Variant  # noqa: E402
+from emu.launcher.build import Toolchain, Variant, digest, key_of  # noqa: E402
 from emu.predict.card import Card, load_card  # noqa: E402
 from emu.predict.model import predict  # noqa: E402
 from emu.predict.tools import Tools, find_tools  # noqa: E402
+from emu.tests.emurun_support import BUILD  # noqa: E402
 
 FAMILIES = sorted(source.stem for source in (HERE / "kernels").glob("*.cu"))
 HELD_OUT = (HERE / "held_out.txt").read_text().split()
@@ -48,14 +50,22 @@ class Accuracy:
         )
 
 
-_disassemble_once = functools.cache(Tools.disassemble)
-
-
 class RememberingTools(Tools):
-    """Cards of one architecture have the same machine code."""
+    """Keeps machine code by all that it is made from, as objects are kept."""
 
     def disassemble(self, ptx: str, target: str, symbols: tuple[str, ...]) -> tuple[str, str]:
-        return _disassemble_once(self, ptx, target, symbols)
+        makers = _digest_of((self.ptxas, self.nvdisasm, Path(inspect.getfile(Tools))))
+        kept = BUILD / "emurun/machine_code" / key_of([makers, ptx, target, *symbols])
+        if not kept.exists():
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            draft = kept.with_suffix(f".{os.getpid()}")
+            draft.write_text(json.dumps(super().disassemble(ptx, target, symbols)))
+            draft.replace(kept)
+        report, listing = json.loads(kept.read_text())
+        return report, listing
+
+
+_digest_of = functools.cache(digest)
 
 
 def measured_on(card: Card) -> Times:

@@ -31,8 +31,8 @@ virtual = $(1:sm_%=compute_%)
 gencode := $(foreach code,$(codes),$(foreach form,$(code) $(call virtual,$(code)),\
     -gencode arch=$(call virtual,$(code)),code=$(form)))
 TO := $(BUILD)/speed/$(subst $() ,-,$(or $(codes),none))
-compile = mkdir -p $(@D) && $(NVCC) $(NVCCFLAGS) -O2 -lineinfo $(gencode) -I$(ROOT) $(includes) \
-    -Xcompiler -fPIC -MD -MP -MT $@ -MF $@.d -c $< -o $@
+compile = mkdir -p $(@D) && $(cached) $(NVCC) $(NVCCFLAGS) -O2 -lineinfo $(gencode) -I$(ROOT) \
+    $(includes) -Xcompiler -fPIC -MD -MP -MT $@ -MF $@.d -c $< -o $@
 
 home = $(wildcard $(ROOT)/solutions/*/$(1))
 library = $(patsubst $(ROOT)/%.cu,$(TO)/%.so,$(wildcard $(addprefix $(call home,$(1))/,$(2))))
@@ -60,7 +60,7 @@ run: programs
 	    exit $$status
 
 $(TO)/%.c.o: $(ROOT)/%.c $(TOOLCHAIN_STAMP)
-	@mkdir -p $(@D) && $(CC) $(CFLAGS) -fPIC -MD -MP -MT $@ -MF $@.d -c $< -o $@
+	@mkdir -p $(@D) && $(cached) $(CC) $(CFLAGS) -fPIC -MD -MP -MT $@ -MF $@.d -c $< -o $@
 
 $(TO)/%.o: $(ROOT)/%.cu $(TOOLCHAIN_STAMP)
 	@echo "nvcc $*.cu"; $(compile)

@@ -5,7 +5,7 @@
 
 // A thread makes the cells of this many rows and columns, so that the emulator has few loads to
 // check. Its columns lie apart, to keep a warp's together.
-enum { PATCH = 4 };
+enum { PATCH = 8 };
 
 static __host__ __device__ size_t patches(size_t cells)
 {
@@ -18,17 +18,18 @@ static __global__ void multiply_in_double(const Cell *a, const Cell *b, size_t m
 {
     for (size_t patch = first_cell(); patch < patches(m) * patches(n); patch += cell_stride()) {
         const size_t top = patch / patches(n) * PATCH, left = patch % patches(n);
-        double sums[PATCH][PATCH] = {}, sizes[PATCH][PATCH] = {};
+        double sums[PATCH][PATCH] = {};
+        float sizes[PATCH][PATCH] = {};
         for (size_t i = 0; i < k; i++) {
-            double of_a[PATCH], of_b[PATCH];
+            float of_a[PATCH], of_b[PATCH];
             for (int at = 0; at < PATCH; at++) {
-                of_a[at] = (float)a[min(top + at, m - 1) * k + i];
-                of_b[at] = (float)b[i * n + min(left + at * patches(n), n - 1)];
+                of_a[at] = a[min(top + at, m - 1) * k + i];
+                of_b[at] = b[i * n + min(left + at * patches(n), n - 1)];
             }
             for (int y = 0; y < PATCH; y++)
                 for (int x = 0; x < PATCH; x++) {
-                    sums[y][x] += of_a[y] * of_b[x];
-                    sizes[y][x] += fabs(of_a[y]) * fabs(of_b[x]);
+                    sums[y][x] += (double)of_a[y] * of_b[x];
+                    sizes[y][x] += fabsf(of_a[y]) * fabsf(of_b[x]);
                 }
         }
         for (int y = 0; y < PATCH; y++)
