@@ -82,10 +82,17 @@ static __device__ unsigned operand(unsigned which)
     }
 INSTRUCTIONS(DEFINE)
 
+__global__ void widen_every_half(int *out)
+{
+    const unsigned short half = blockIdx.x * THREADS + threadIdx.x;
+    asm("cvt.f32.f16 %0, %1;" : "=r"(out[half]) : "h"(half));
+}
+
 #define RUN(number, text) run_and_print(text, try_##number, BLOCKS, THREADS);
 
 int main(int argc, char **)
 {
     verbose = argc > 1;
     INSTRUCTIONS(RUN)
+    run_and_print("cvt.f32.f16 of every half", widen_every_half, 65536 / THREADS, THREADS);
 }
