@@ -66,10 +66,11 @@ static inline EmuText word_at(const char *first)
     return (EmuText){first, end - first};
 }
 
+// Whole files are searched with it, so the first letter dismisses most places without a call.
 static inline bool stands_at(const char *at, EmuText word)
 {
-    return !strncmp(at, word.start, word.length) && !in_identifier(at[-1]) &&
-           !in_identifier(at[word.length]);
+    return (!word.length || *at == *word.start) && !strncmp(at, word.start, word.length) &&
+           !in_identifier(at[-1]) && !in_identifier(at[word.length]);
 }
 
 // `words` has a space before and after each.

@@ -92,10 +92,9 @@ static const char *find_identifier(EmuSources *sources, EmuPlace place, const ch
     const char *at = emu_source_line(sources, place);
     if (!at)
         return NULL;
-    const size_t length = strlen(identifier);
+    const EmuText word = emu_text(identifier);
     for (; *at && *at != '\n'; at++)
-        if (!strncmp(at, identifier, length) && !in_identifier(at[-1]) &&
-            !in_identifier(at[length]))
+        if (stands_at(at, word))
             return at;
     return NULL;
 }
