@@ -5,7 +5,7 @@ import json
 import subprocess
 import sys
 
-from fake_workbook import ATTEMPT, ROOT, as_scenario, write_tree
+from fake_workbook import ATTEMPT, ROOT, write_tree
 
 from workbook import cli
 
@@ -15,7 +15,7 @@ class Course:
         self.root, self._capsys = root, capsys
 
     def given(self, **scenario):
-        write_tree(self.root, {"scenario": as_scenario({"gpu": False} | scenario)})
+        (self.root / "scenario.json").write_text(json.dumps({"gpu": False} | scenario))
 
     def run(self, *flags):
         """Returns the exit status, and keeps both streams as `output`."""

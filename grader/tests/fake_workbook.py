@@ -1,6 +1,6 @@
 """A workbook of one exercise, `sum`, with gcc for nvcc and fake_judge.py for the judges."""
 
-import marshal
+import json
 import sys
 import tomllib
 from pathlib import Path
@@ -76,11 +76,6 @@ def rubric_of(text=RUBRIC):
     return parse_rubric(tomllib.loads(text), "rubric.toml")
 
 
-def as_scenario(values):
-    """As fake_judge.py reads it."""
-    return marshal.dumps(values)
-
-
 def write_tree(tree, files):
     for name, text in files.items():
         (tree / name).parent.mkdir(parents=True, exist_ok=True)
@@ -101,7 +96,7 @@ def make_workbook(root):
         "sum/sum.h": "int sum(int n);\n",
         "sum/sum.cu": STUB,
         "solutions/sum/sum.cu": ATTEMPT,
-        "scenario": as_scenario({"gpu": False}),
+        "scenario.json": json.dumps({"gpu": False}),
     }
     write_tree(root, files)
     (root / "cuda/compute-sanitizer").chmod(0o755)

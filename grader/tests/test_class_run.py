@@ -180,7 +180,7 @@ def test_missing_libraries_are_named(course, cohort, monkeypatch):
         ("--class .", "--class needs --out"),
         ("--roster r.csv", "go with --class"),
         ("--class nowhere --out o", "there is nothing at nowhere"),
-        ("--class . --out scenario", "is not a directory"),
+        ("--class . --out scenario.json", "is not a directory"),
         ("--class ../download --out ../o --slurm jobs=0", "jobs must be from 1"),
         ("--class ../download --out ../o --slurm array=1", "the grader sets array itself"),
         ("--replay r.json --seed 1", "from its file"),

@@ -11,7 +11,7 @@ import zipfile
 from html.parser import HTMLParser
 
 import pytest
-from fake_workbook import ATTEMPT, ROOT, RUBRIC, STUB, as_scenario, make_workbook, write_tree
+from fake_workbook import ATTEMPT, ROOT, RUBRIC, STUB, make_workbook, write_tree
 
 from workbook.build.sources import open_todos, read_sources, record_stubs
 from workbook.findings import Finding
@@ -241,7 +241,7 @@ def test_hint_checks_edited_code_first(desk):
     desk.edit(DONE + "int more;\n")
     finding = {"kind": "race", "message": "two threads meet", "file": "sum/sum.cu", "line": 4}
     scenario = {"gpu": False, "emu_groups": {"small": {"findings": [finding]}}}
-    write_tree(desk.root, {"scenario": as_scenario(scenario)})
+    write_tree(desk.root, {"scenario.json": json.dumps(scenario)})
     assert desk.hints() == ["any race"]
 
 

@@ -12,7 +12,7 @@ import pytest
 from solution_files import ROOT, SOLUTIONS
 
 sys.path.append(str(ROOT / "grader/tests"))
-from fake_workbook import ATTEMPT, as_scenario, make_workbook, write_tree
+from fake_workbook import ATTEMPT, make_workbook, write_tree
 
 
 def build_zip(root, out):
@@ -50,7 +50,7 @@ def top(tmp_path_factory):
 def submit(top, files, large=None, **settings):
     """Returns the results, or None if the autograder failed."""
     scenario = {"gpu": False, "emu_groups": {"large": large or {}}}
-    write_tree(top, {"source/workbook/scenario": as_scenario(scenario)})
+    write_tree(top, {"source/workbook/scenario.json": json.dumps(scenario)})
     shutil.rmtree(top / "submission", ignore_errors=True)
     write_tree(top / "submission", files)
     failed, path = run_script(top, "run_autograder", **settings), top / "results/results.json"

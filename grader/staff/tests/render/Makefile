@@ -4,7 +4,8 @@ include ../../../../common/make/harness.mk
 
 render := $(addprefix $(ROOT)/render/,problem.c job.c cpu_reference.c host/picture.c host/stage.c) \
     $(wildcard $(ROOT)/render/scenes/*.c $(ROOT)/render/judge/*.c)
-harness := $(call harness_folder,kit) $(call harness_objects,cycle_timer harness/judge/lazy_diff)
+harness := $(call harness_folder,kit) $(call harness_objects,cycle_timer) \
+    $(call judge_objects,lazy_diff)
 
 .DEFAULT_GOAL := $(OUT)
 
