@@ -2,7 +2,7 @@
 #
 #   make setup-check         what `make check` needs: Python, a CUDA toolkit, Criterion
 #   make setup               the same, and the grader's libraries and nvdisasm: all that a student needs
-#   make setup-dev           the same, the grader's sandbox, ccache, and the Python tools
+#   make setup-dev           the same, the grader's sandbox, ccache, and a Python with the tools
 #   make setup-lint          the same, and clang-format, clang-tidy, TypeScript and Biome
 #   make doctor              what was found, and the fix for each problem
 #   make compile_commands    tell clangd how each file is compiled
@@ -37,6 +37,7 @@ setup: setup-check ## fetch what this machine lacks into .deps/
 	@$(SETUP) install libraries nvdisasm
 
 setup-dev: setup ## the same, and the tools of `make test`
+	@$(SETUP) install own-python
 	@$(SETUP) install bubblewrap ccache venv
 
 setup-lint: setup-dev

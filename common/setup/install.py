@@ -12,6 +12,7 @@ from setup.system import DEPS, SetupError, compiler, locked, remove, say
 # In the order of fetching: the environment needs Python.
 PARTS = (
     "python",
+    "own-python",
     "toolkit",
     "nvdisasm",
     "criterion",
@@ -50,6 +51,7 @@ def needs_toolkit(machine: Machine, request: Request) -> bool:
 def missing_parts(machine: Machine, request: Request) -> list[str]:
     is_missing: dict[str, Callable[[], bool]] = {
         "python": lambda: not find_python(),
+        "own-python": lambda: not tools.OWN_PYTHON.exists(),
         "toolkit": lambda: needs_toolkit(machine, request),
         "nvdisasm": lambda: not nvdisasm.is_present(machine),
         "criterion": lambda: not machine.criterion,
@@ -89,6 +91,7 @@ def fetch_missing(request: Request) -> None:
     machine = probe()
     fetchers: dict[str, Callable[[], None]] = {
         "python": tools.fetch_python,
+        "own-python": tools.fetch_python_if_possible,
         "toolkit": lambda: fetch_toolkit(machine, request),
         "nvdisasm": nvdisasm.fetch_if_possible,
         "criterion": criterion.fetch,

@@ -7,8 +7,22 @@ from pathlib import Path
 
 from setup.machine import find_python
 from setup.registries import conda_create, pip_install
-from setup.system import DEPS, HERE, ROOT, Command, attempt, claim, publish, remove, run, say
+from setup.system import (
+    DEPS,
+    HERE,
+    ROOT,
+    Command,
+    SetupError,
+    attempt,
+    claim,
+    publish,
+    remove,
+    run,
+    say,
+)
 
+PYTHON_VERSION = "3.11"  # the oldest that the workbook runs on, so that the tests hold it to that
+OWN_PYTHON = DEPS / "python" / "bin" / "python3"
 VENV = DEPS / "venv"
 VENV_PYTHON = VENV / "bin" / "python"
 VENV_RECORD = VENV / "installed.txt"
@@ -33,10 +47,22 @@ FIND_LIBRARIES_PROGRAM = "import importlib.metadata as m, sys; [*map(m.version, 
 
 
 def fetch_python() -> None:
-    say("fetching Python 3.12 from conda-forge into .deps/python")
+    say(f"fetching Python {PYTHON_VERSION} from conda-forge into .deps/python")
     prefix = claim("python")
-    conda_create(prefix, ["python=3.12"])
+    try:
+        conda_create(prefix, [f"python={PYTHON_VERSION}"])
+    except SetupError:
+        remove(prefix)
+        raise
     publish(prefix, "python")
+
+
+def fetch_python_if_possible() -> None:
+    """For the tests: a Python that was compiled on this machine can take 40% longer."""
+    try:
+        fetch_python()
+    except SetupError as error:
+        say(f"{error}\n    going on with this machine's Python")
 
 
 def libraries(extras: Sequence[str]) -> list[str]:
@@ -81,7 +107,8 @@ def create_venv() -> None:
 
 def venv_identity() -> str:
     """An environment survives neither a move nor an upgrade of its Python, but may be linked to."""
-    return f"{VENV.resolve()} {VENV_PYTHON.resolve()}\n"
+    python = OWN_PYTHON if OWN_PYTHON.exists() else VENV_PYTHON
+    return f"{VENV.resolve()} {python.resolve()}\n"
 
 
 def venv_record() -> str:

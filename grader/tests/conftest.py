@@ -1,11 +1,32 @@
+from pathlib import Path
+
 import pytest
 from fake_course import Course
+from fake_judge import NAMES, Judge
 from fake_term import Term
 from fake_workbook import ATTEMPT, make_workbook, write_tree
+
+from workbook.sandbox.process import Outcome, Runner, plain_environment
+
+
+def spare_the_judges_a_process(top, monkeypatch):
+    """For the fake judges under `top`. Starting Python for each would be most of a test's time."""
+    start = Runner.run
+
+    def run(runner, command, seconds, environment=None, *more, **options):
+        program, said = Path(command[0]), []
+        if program.name in NAMES and program.is_relative_to(top) and program.exists():
+            judge = Judge([*map(str, command)], environment or plain_environment(), said.append)
+            if not judge.needs_process and not runner.stopping:
+                return Outcome(judge.run(), "".join(f"{line}\n" for line in said), False)
+        return start(runner, command, seconds, environment, *more, **options)
+
+    monkeypatch.setattr(Runner, "run", run)
 
 
 @pytest.fixture
 def course(tmp_path, capsys, monkeypatch):
+    spare_the_judges_a_process(tmp_path, monkeypatch)
     for name in ("BUILD", "LAB_DEVICE", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)
     course = Course(tmp_path / "workbook", capsys)

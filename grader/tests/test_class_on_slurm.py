@@ -4,6 +4,7 @@ import os
 import pwd
 import shutil
 import subprocess
+import tempfile
 
 import pytest
 from fake_course import Class
@@ -28,7 +29,7 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
 StateSaveLocation={home}/state
-SlurmdSpoolDir={home}/spool
+SlurmdSpoolDir={spool}
 SlurmctldPidFile={home}/slurmctld.pid
 SlurmdPidFile={home}/slurmd.pid
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=2
@@ -58,9 +59,11 @@ def on_cluster(tmp_path):
     home = tmp_path / "slurm"
     (home / "state").mkdir(parents=True)
     user = pwd.getpwuid(os.getuid()).pw_name
-    (home / "slurm.conf").write_text(CONFIGURATION.format(home=home, user=user))
     environment = os.environ | {"SLURM_CONF": str(home / "slurm.conf"), "PATH": PATH}
-    return {"prefix": [*NAMESPACE, "sh", "-c", START, "sh"], "env": environment}
+    # It holds sockets, whose paths may have only 107 bytes. Beyond that, jobs wait for ever.
+    with tempfile.TemporaryDirectory(dir="/tmp") as spool:
+        (home / "slurm.conf").write_text(CONFIGURATION.format(home=home, spool=spool, user=user))
+        yield {"prefix": [*NAMESPACE, "sh", "-c", START, "sh"], "env": environment}
 
 
 def test_an_array_gives_the_results_of_a_local_run(on_cluster, course, monkeypatch):

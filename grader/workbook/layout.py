@@ -97,7 +97,7 @@ class Job:
     scratch: Path  # Lasts as long as the job. A sandbox never shows it whole.
     artifacts: Path  # Where the judges leave pictures.
     key: str = field(default="", repr=False)  # Of the inputs' values; empty for the public ones.
-    is_cached: bool = False  # The tree is the user's own, so a sandbox shows the compiler cache.
+    is_trusted: bool = False  # The tree is the user's own, so a sandbox shows the compiler cache.
 
     @property
     def driver(self) -> Path:

@@ -63,9 +63,12 @@ def _refusal(path: Path, tree: Path, limit_bytes: int) -> str:
 
 
 def stage(texts: Mapping[str, str], tree: Path) -> None:
+    """A file that is right already keeps its date, so that Make keeps what it built from it."""
     for name, text in texts.items():
-        (tree / name).parent.mkdir(parents=True, exist_ok=True)
-        (tree / name).write_bytes(text.encode(errors="surrogateescape"))
+        path, content = tree / name, text.encode(errors="surrogateescape")
+        if not path.exists() or path.read_bytes() != content:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
 
 
 def without_comments(text: str) -> str:

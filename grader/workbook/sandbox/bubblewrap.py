@@ -46,7 +46,7 @@ class Sandbox:
         # On the staff's solutions branch, the files at the stubs' paths are the answers.
         hidden += [root / name for exercise in exercises for name in exercise.files]
         words = [*self._base(), *_bind("--ro-bind-try", shown), *_bind("--bind", [job.output])]
-        if job.is_cached:  # ccache refuses to start without a home.
+        if job.is_trusted:  # ccache refuses to start without a home.
             words += [*_bind("--bind-try", [build / "cache"]), "--setenv", "HOME", "/tmp"]
         return [*words, *_hide([*hidden, *self._private_within(shown)])]
 

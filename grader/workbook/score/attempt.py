@@ -11,7 +11,7 @@ from ..build.inspection import inspect_build, inspect_sources
 from ..build.machine import Machine
 from ..build.sources import read_sources, stage, why_todo
 from ..build.supplied import conceal, supplied_note, supplied_texts
-from ..build.trusted import trusted_tree
+from ..build.trusted import trusted_build
 from ..errors import MachineError
 from ..findings import Finding
 from ..layout import Job
@@ -179,8 +179,8 @@ class Attempt:
         scratch = self.job.scratch_file(name)
         scratch.mkdir()
         job = Job(self.job.workbook, exercise, scratch / "tree", scratch / "obj", scratch, scratch)
-        if self.job.is_cached:
-            return replace(job, tree=self.job.tree / ".side" / name, is_cached=True)
+        if self.job.is_trusted:
+            return replace(job, tree=self.job.tree / ".side" / name, is_trusted=True)
         return job
 
     def _predict(self) -> None:
@@ -202,25 +202,26 @@ class Attempt:
 
 @contextlib.contextmanager
 def open_attempt(machine: Machine, exercise: Exercise, plan: Plan) -> Iterator[Attempt]:
-    """What it builds for a submission lasts as long as this context."""
+    """What it builds for anyone else's submission lasts as long as this context."""
     workbook, plan = machine.workbook, plan.with_secret_chosen()
     parent = plan.scratch or workbook.build / "grading"
     parent.mkdir(parents=True, exist_ok=True)
     with contextlib.ExitStack() as cleanup:
         temporary = tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True)
         scratch = Path(cleanup.enter_context(temporary))
-        is_cached = False
+        is_trusted = False
         if plan.submission:
             tree, output, owner = scratch / "tree", scratch / "obj", scratch.name
-            is_cached = plan.trusted or plan.submission.resolve() == workbook.solutions
-            if is_cached:
-                tree = cleanup.enter_context(trusted_tree(machine, exercise, plan.submission))
+            is_trusted = plan.trusted or plan.submission.resolve() == workbook.solutions
+            if is_trusted:
+                build = trusted_build(machine, exercise, plan.submission)
+                tree, output = cleanup.enter_context(build)
         else:
             tree, output, owner = workbook.root, workbook.build / "student", "student"
         artifacts = plan.pictures or workbook.build / "pictures" / owner
         artifacts.mkdir(parents=True, exist_ok=True)
         try:
-            job = Job(workbook, exercise, tree, output, scratch, artifacts, is_cached=is_cached)
+            job = Job(workbook, exercise, tree, output, scratch, artifacts, is_trusted=is_trusted)
             yield Attempt(machine, plan, job)
         finally:
             if plan.submission and not plan.pictures and not any(artifacts.iterdir()):
