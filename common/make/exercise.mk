@@ -187,7 +187,7 @@ $(judged_part): $(own_objects)
 	$(Q)$(CC) -r -nostdlib -Wl,--gc-sections,-u,lab_problem $^ -o $(partial) && $(publish)
 
 $(suite): $(call objects_of,suite.c) $(judged_part) $(names_object) $(SUITE_OBJECTS)
-	$(Q)$(CC) $^ $(CRITERION_LIBS) $(LIBS) -ldl -lm -pthread -o $(partial) && $(publish)
+	$(Q)$(CC) $^ $(LIBS) $(SUITE_LIBS) -o $(partial) && $(publish)
 
 $(stopwatch): $(judged_part) $(names_object) $(STOPWATCH_OBJECTS)
 	$(Q)$(CC) $^ $(LIBS) -lm -pthread -o $(partial) && $(publish)

@@ -41,9 +41,11 @@ compile_cuda = $(count_seconds) mkdir -p $(@D) && \
     $(TOOL_ENV) $(2) $(NVCC) $(NVCCFLAGS) $(EMU_NVCCFLAGS) $(1) $(track_headers) \
     -c $< -o $(partial) && $(publish_object)
 # $(call link_for_device,LIBRARIES,OBJECTS THAT ARE NO PREREQUISITES)
+# A check starts these programs by the hundred, and loading the C++ library is much of each start.
 link_for_device = $(clear_progress); mkdir -p $(@D) && \
     set -- $(2) $(filter %.o,$^) $(EMU_LDLIBS) $(CUDA_LIBS) $(1) -o $(partial) && \
-    { $(TOOL_ENV) $(CXX) "$$@" $(EMU_QUICK_LDFLAGS) 2>/dev/null || $(CXX) "$$@"; } && $(publish)
+    { $(TOOL_ENV) $(CXX) "$$@" $(EMU_QUICK_LDFLAGS) -static-libstdc++ 2>/dev/null || \
+        $(CXX) "$$@"; } && $(publish)
 
 $(BUILD)/%.c.o: $(ROOT)/%.c $(TOOLCHAIN_STAMP)
 	$(Q)$(show_progress) mkdir -p $(@D) && $(cached) $(CC) $(CFLAGS) -I$(ROOT) $(EXTRA_CFLAGS) \
@@ -60,6 +62,12 @@ $(BUILD)/common/harness/%.c.o: EXTRA_CFLAGS += -g1
 $(BUILD)/common/harness/kit/%.c.o: EXTRA_CFLAGS += -ftree-vectorize -fvect-cost-model=dynamic
 
 $(BUILD)/%/suite.c.o $(BUILD)/common/harness/judge/group.c.o: EXTRA_CFLAGS += $(CRITERION_CFLAGS)
+
+# judge/lazy_diff.c says why. A program that has that object links with SUITE_LIBS.
+bundled_git := $(firstword $(wildcard $(addsuffix /lib/libgit2.so.*,$(filter $(DEPS)/%,$(FOUND_CRITERION)))))
+SUITE_LIBS = $(CRITERION_LIBS) $(addprefix -Xlinker -soname=,$(notdir $(bundled_git))) -ldl -lm -pthread
+$(call judge_objects,lazy_diff): $(bundled_git)
+$(call judge_objects,lazy_diff): EXTRA_CFLAGS += $(bundled_git:%=-DLAB_GIT_LIBRARY='"%"')
 
 $(BUILD)/common/harness/judge/child.c.o: EXTRA_CFLAGS += -DLAB_SERVER_PROGRAM='"$(SERVER_PROGRAM)"'
 

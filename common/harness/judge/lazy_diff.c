@@ -2,6 +2,10 @@
 // differ. Starting it parses every certificate on the machine, which takes longer than a group of
 // small cases does. These take the place of libgit2's functions, and put that off until a
 // difference is to be shown.
+//
+// Merely loading libgit2 and the sixteen libraries that it needs is a third of such a group's time.
+// So where set-up has bundled them, harness.mk links the program under libgit2's name, which the
+// loader then takes as met, and gives the library's path as LAB_GIT_LIBRARY.
 #include <dlfcn.h>
 #include <stddef.h>
 
@@ -30,8 +34,15 @@ int git_diff_buffers(const void *old_text, size_t old_bytes, const char *old_nam
                      const void *options, void *on_file, void *on_binary, void *on_hunk,
                      void *on_line, void *context)
 {
-    Start *start = (Start *)dlsym(RTLD_NEXT, "git_libgit2_init");
-    Diff *diff = (Diff *)dlsym(RTLD_NEXT, "git_diff_buffers");
+#ifdef LAB_GIT_LIBRARY
+    void *library = dlopen(LAB_GIT_LIBRARY, RTLD_LAZY);
+    if (!library)
+        return -1;
+#else
+    void *library = RTLD_NEXT;
+#endif
+    Start *start = (Start *)dlsym(library, "git_libgit2_init");
+    Diff *diff = (Diff *)dlsym(library, "git_diff_buffers");
     if (!start || !diff || start() < 0)
         return -1;
     return diff(old_text, old_bytes, old_name, new_text, new_bytes, new_name, options, on_file,

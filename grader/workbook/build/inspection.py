@@ -97,9 +97,12 @@ def _foreign_includes(
     allowed = machine.workbook.public_headers(job.exercise) | {(job.tree / name).resolve()}
     listed = {word: None for file in dependency_files for word in _prerequisites(file)}
     usual = tuple(f"{directory}/" for directory in machine.toolchain.header_directories)
-    real = _real_paths(root / job.exercise.directory, listed)
-    for path in (Path(one) for one in real if not one.startswith(usual)):
-        if path not in allowed and not _is_linked_header(machine, path):
+    known: set[str] = machine.once(usual, set)  # No submission can change where these lead.
+    names = [word for word in listed if word not in known]
+    for word, real in zip(names, _real_paths(root / job.exercise.directory, names), strict=True):
+        if real.startswith(usual):
+            known |= {word} if word.startswith("/") else set()
+        elif (path := Path(real)) not in allowed and not _is_linked_header(machine, path):
             shown = path.relative_to(root) if path.is_relative_to(root) else path
             line = first_line(text, rf'[/"<]{re.escape(path.name)}[">]')
             message = f"the file includes {shown}, which is not one of the workbook's headers"

@@ -200,10 +200,23 @@ CASE(steady_memory_is_no_leak)
     emu_leak_check();
 }
 
+__global__ void allocate_briefly(int times, const int *first)
+{
+    for (int i = 0; i < times; i++) {
+        void *brief = malloc(4);
+        if (!brief || brief == first)
+            __trap();
+        free(brief);
+    }
+}
+
+// There are 522,240 addresses. A kernel uses up most, since a client pays dearly for each call.
 CASE(more_allocations_than_addresses)
 {
     const int *first = keep_device_array();
-    for (int i = 0; i < 600000; i++) {
+    allocate_briefly<<<1, 32>>>(520000 / 32, first);
+    EXPECT(cudaDeviceSynchronize() == cudaSuccess);
+    for (int i = 0; i < 80000; i++) {
         int *d_brief = NULL;
         EXPECT(cudaMalloc(&d_brief, 4) == cudaSuccess && d_brief != first);
         cudaFree(d_brief);

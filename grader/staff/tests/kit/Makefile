@@ -9,6 +9,6 @@ tests := $(call objects_of,$(wildcard $(FROM)/*.c))
 $(tests): EXTRA_CFLAGS += $(CRITERION_CFLAGS)
 
 $(OUT): $(tests) $(call harness_folder,kit) $(call judge_objects,lazy_diff)
-	$(CC) $^ $(CRITERION_LIBS) -ldl -lm -pthread -o $@
+	$(CC) $^ $(SUITE_LIBS) -o $@
 
 -include $(tests:.o=.d)

@@ -18,5 +18,5 @@ $(objects): $(BUILD)/tests/render/%.o: $(ROOT)/% $(TOOLCHAIN_STAMP)
 -include $(objects:.o=.d)
 
 $(OUT): $(objects) $(harness)
-	$(CC) $^ $(CRITERION_LIBS) -ldl -lm -pthread -o $@ \
+	$(CC) $^ $(SUITE_LIBS) -o $@ \
 	    $(patsubst %,-Xlinker --defsym=render_%=lab_die,setup frame teardown)
