@@ -12,7 +12,7 @@
 #   USES          optional: other exercises' graded files that NAME.cu calls, as scan/scan.cu
 #
 # SUBMISSION is the tree that the graded files come from, SUFFIX (_tuned) picks another solution in
-# it, and all that depends on those two is built under OBJ.
+# it, and all that depends on those two is built under OBJ. LINK_ALSO adds to its driver's link.
 #
 # `make EMULATE=90`, also with `debug`, `drivers`, `ref`, `tuned` or `profile`, builds as if the
 # exercise had stated that newer architecture, by default in directories that end in -sm_90. A
@@ -170,7 +170,7 @@ $(OBJ)/$(HERE)/source_notes.o: $(sums) $(graded_sources) $(TOOLCHAIN_STAMP) \
 driver_inputs := $(OBJ)/$(HERE)/source_notes.o $(driver_objects) $(EMU_LINK_DEPS)
 
 $(driver): $(graded:%=$(OBJ)/%.o) $(driver_inputs)
-	$(Q)$(call link_for_device,$(LIBS))
+	$(Q)$(call link_for_device,$(LIBS) $(LINK_ALSO))
 
 $(driver).debug: $(graded:%=$(OBJ)/%.debug.o) $(driver_inputs)
 	$(Q)$(call link_for_device,$(LIBS))

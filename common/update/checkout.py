@@ -1,6 +1,7 @@
 """The student's copy of the workbook, and what updates remember in its .updates/ folder."""
 
 import fcntl
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -88,17 +89,18 @@ def _repository(root: Path, home: Path) -> tuple[Git, str]:
     """A repository that holds the workbook in a subfolder, or has no commit, is left alone."""
     if (root / ".git").exists():
         own = Git(root)
-        own.run("rev-parse", "--git-dir")  # Git explains one that is damaged, or another user's.
+        # Git explains one that is damaged, or another user's.
+        git_directory = root / os.fsdecode(own.run("rev-parse", "--git-dir")).removesuffix("\n")
         if head := own.ask("rev-parse", "--verify", "HEAD"):
-            _refuse_half_done(own)
+            _refuse_half_done(own, git_directory)
             return own, head
     Git(home).run("init", "--quiet", "--bare", "releases.git")
     return Git(home / "releases.git"), ""
 
 
-def _refuse_half_done(git: Git) -> None:
+def _refuse_half_done(git: Git, git_directory: Path) -> None:
     for name, operation in _OPERATIONS.items():
-        if (git.directory / git.ask("rev-parse", "--git-path", name)).exists():
+        if (git_directory / name).exists():
             raise UpdateError(
                 f"git is in the middle of a {operation}, as after a `git pull` that stopped. "
                 f"Finish it, or undo it with `git {operation} --abort`, which also undoes what you "

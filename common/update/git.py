@@ -16,6 +16,8 @@ class Git:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
         self._contents: dict[str, bytes] = {}
+        self._trees: dict[str, Tree] = {}
+        self._stored: set[str] = set()  # Blobs that the repository is known to have.
 
     def attempt(
         self, *words: str | Path, given: bytes = b"", variables: Mapping[str, str] | None = None
@@ -49,8 +51,13 @@ class Git:
         return self.attempt("merge-base", "--is-ancestor", ancestor, commit).returncode == 0
 
     def tree(self, commit: str) -> Tree:
-        rows = _rows(self.run("ls-tree", "-r", "-z", commit))
-        return {name: File(row[0], row[2]) for name, row in rows.items() if row[1] == "blob"}
+        """`commit` is a hash, and not a name that may move."""
+        if commit not in self._trees:
+            rows = _rows(self.run("ls-tree", "-r", "-z", commit))
+            tree = {name: File(row[0], row[2]) for name, row in rows.items() if row[1] == "blob"}
+            self._trees[commit] = tree
+            self._stored |= {file.id for file in tree.values()}
+        return self._trees[commit]
 
     def index(self) -> Tree:
         return {name: File(*row[:2]) for name, row in _rows(self.run("ls-files", "-sz")).items()}
@@ -67,7 +74,15 @@ class Git:
         return self._contents[file.id]
 
     def has(self, file: File) -> bool:
-        return file.id in self._contents or self.attempt("cat-file", "-e", file.id).returncode == 0
+        return file.id in self._contents or self._is_stored(file)
+
+    def store(self, file: File) -> None:
+        if not self._is_stored(file):
+            self.run("hash-object", "-w", "--stdin", given=self.content(file))
+        self._stored.add(file.id)
+
+    def _is_stored(self, file: File) -> bool:
+        return file.id in self._stored or self.attempt("cat-file", "-e", file.id).returncode == 0
 
     def merge_texts(self, mine: bytes, base: bytes, theirs: bytes) -> bytes | None:
         """None if the two changes touch the same lines, or the files are not text."""

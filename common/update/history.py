@@ -19,8 +19,8 @@ def stage(git: Git, changes: Sequence[Change], variables: Mapping[str, str] | No
     """Makes the changes in the index, in one step."""
     entries = []
     for change in sorted(changes, key=lambda change: change.after is not None):
-        if change.after and git.attempt("cat-file", "-e", change.after.id).returncode != 0:
-            git.run("hash-object", "-w", "--stdin", given=git.content(change.after))
+        if change.after:
+            git.store(change.after)
         entries.append(f"{' '.join(change.after) if change.after else _NO_FILE}\t{change.name}\0")
     listing = os.fsencode("".join(entries))
     git.run("update-index", "-z", "--index-info", given=listing, variables=variables)

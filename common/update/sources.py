@@ -58,7 +58,7 @@ def _at(git: Git, source: str, commit: str) -> Release:
 def _fetch(git: Git, source: str) -> str:
     """The tip of its `main`, or of its default branch if it has no `main`."""
     print(f"fetching {source}", file=sys.stderr, flush=True)
-    words = ["fetch", "--quiet", "--no-tags", "--", source]
+    words = ["-c", "maintenance.auto=false", "fetch", "--quiet", "--no-tags", "--", source]
     done = git.attempt(*words, f"+refs/heads/main:{_FETCHED}", variables={"LC_ALL": "C"})
     if b"find remote ref" in done.stderr:
         done = git.attempt(*words, f"+HEAD:{_FETCHED}")

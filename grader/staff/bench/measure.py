@@ -29,7 +29,7 @@ def measure(machine: Machine, plan: Mapping[str, Any], rounds: int) -> Table:
         "tuned": build_solution(machine, exercise, "tuned"),
     }
     if table.peer and "script" not in plan:
-        libraries = f"DRIVER_LIBS={plan.get('libraries', '')}"
+        libraries = f"LINK_ALSO={plan.get('libraries', '')}"
         try:
             drivers["peer"] = build_solution(machine, exercise, "peer", libraries)
         except MachineError as error:

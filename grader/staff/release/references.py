@@ -53,7 +53,7 @@ def _ship_driver(
         "OPTIMISED_FLAGS": _machine_code_flags(["75"]),
         # It must start on a machine that has only glibc and the card's driver.
         "OPTIONAL_LIBRARIES": "no",
-        "DRIVER_LIBS": "-static-libstdc++ -static-libgcc",
+        "LINK_ALSO": "-static-libstdc++ -static-libgcc",
     }
     machine.make(exercise, driver, *(f"{name}={value}" for name, value in settings.items()))
     machine.runner.output_of(["strip", "-o", into / (exercise.program + suffix), driver])

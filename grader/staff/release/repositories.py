@@ -27,7 +27,7 @@ class Repository:
         if (path / ".git").exists():
             if git(path, "status", "--porcelain", "--untracked-files=no"):
                 raise InputError(f"{path} has changes that are not committed: commit or drop them")
-            if self.tip("HEAD") and not self.last_release():
+            if not self.last_release() and self.tip("HEAD"):
                 raise InputError(f"{path} is a repository, but its main is not an earlier release")
         elif path.exists() and (not path.is_dir() or any(path.iterdir())):
             raise InputError(f"{path} is in the way: it is neither empty nor an earlier release")
@@ -46,20 +46,20 @@ class Repository:
         absent = [path for path in (self.path, *self.path.parents) if not path.exists()]
         is_new = not (self.path / ".git").exists()
         head = "" if is_new else git(self.path, "symbolic-ref", "HEAD", check=False)
-        tips = {} if is_new else {branch: self.tip(branch) for branch in _BRANCHES}
+        tips = {} if is_new else self.tips()
         try:
             yield
         except BaseException:
-            for branch, tip in tips.items():
-                self._move_back(branch, tip)
+            for branch, tip in self.tips().items() if tips else ():
+                self._move_back(branch, tip, tips[branch])
             if head:
                 git(self.path, "symbolic-ref", "HEAD", head, check=False)
             if is_new:
                 self._remove(absent)
             raise
 
-    def _move_back(self, branch: str, old: str) -> None:
-        if (new := self.tip(branch)) == old:
+    def _move_back(self, branch: str, new: str, old: str) -> None:
+        if new == old:
             return
         if self.run("branch", "--show-current") == branch:
             empty = self.run("hash-object", "-t", "tree", os.devnull)
@@ -92,6 +92,12 @@ class Repository:
 
     def tip(self, name: str) -> str:
         return git(self.path, "rev-parse", "--quiet", "--verify", name, check=False)
+
+    def tips(self) -> dict[str, str]:
+        """Of the branches that a release moves; empty for one that does not exist."""
+        listing = git(self.path, "show-ref", "--heads", check=False).splitlines()
+        found = {name: commit for commit, name in map(str.split, listing)}
+        return {branch: found.get(f"refs/heads/{branch}", "") for branch in _BRANCHES}
 
     def last_release(self) -> str:
         return git(self.path, "rev-list", "-1", f"--grep=^{TRAILER}$", "main", "--", check=False)
@@ -150,13 +156,14 @@ def refuse_staff_commits(staff: Repository, student: Repository) -> None:
     if not (staff.path / ".git").exists():
         return
     released = git(student.path, "rev-list", "main", "--", check=False).split()
+    tips = staff.tips()
     is_own = {
-        "main": staff.tip("main") not in released,
+        "main": tips["main"] not in released,
         "solutions": git(staff.path, "log", "-1", "--format=%s", "solutions", "--", check=False)
         != _ANSWERS_MESSAGE,
     }
     for branch in is_own:
-        if staff.tip(branch) and is_own[branch]:
+        if tips[branch] and is_own[branch]:
             raise InputError(
                 f"{branch} in {staff.path} has commits of its own: move them to another branch"
             )
@@ -174,7 +181,8 @@ def publish(
     with _uninterrupted(), student.undone_on_failure(), staff.undone_on_failure():
         student.create()
         staff.create()
-        before, main = student.tip("main"), _students_commit(student, tree, message)
+        before = student.tip("main")
+        main = _students_commit(student, before, tree, message)
         solutions = _staffs_commit(staff, student, main, answers)
         student.advance("main", main)
         staff.advance("main", main)
@@ -192,7 +200,7 @@ def _uninterrupted() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _students_commit(student: Repository, tree: Path, message: str) -> str:
+def _students_commit(student: Repository, main: str, tree: Path, message: str) -> str:
     """What main is to be. The instructor's own commits on it are kept."""
     with tempfile.TemporaryDirectory() as scratch:
         index = Path(scratch, "index")
@@ -200,9 +208,9 @@ def _students_commit(student: Repository, tree: Path, message: str) -> str:
         content = student.run("write-tree", index=index)
     previous = student.last_release()
     if previous and student.tip(f"{previous}^{{tree}}") == content:
-        return student.tip("main")
+        return main
     release = student.commit(content, [previous], f"{message}\n\n{TRAILER}")
-    return student.merged(student.tip("main"), release, message)
+    return release if main == previous else student.merged(main, release, message)
 
 
 def _staffs_commit(
@@ -213,9 +221,11 @@ def _staffs_commit(
     with tempfile.TemporaryDirectory() as scratch:
         index = Path(scratch, "index")
         staff.run("read-tree", main, index=index)
-        for name, path in answers.items():
-            blob = staff.run("hash-object", "-w", path)
-            staff.run("update-index", "--cacheinfo", f"100644,{blob},{name}", index=index)
+        if answers:
+            blobs = staff.run("hash-object", "-w", "--", *answers.values()).split()
+            entries = (f"100644,{blob},{name}" for blob, name in zip(blobs, answers, strict=True))
+            words = [word for entry in entries for word in ("--cacheinfo", entry)]
+            staff.run("update-index", *words, index=index)
         content = staff.run("write-tree", index=index)
     previous = staff.tip("solutions")
     if previous and staff.tip("solutions^{tree}") == content:

@@ -147,7 +147,8 @@ def check_references(clone):
         for absent in [b".visible .entry", b".debug_line", b".nv_debug"]:
             assert absent not in binary.read_bytes()
         assert device_code(binary.read_bytes()) == {("machine code", 75), ("machine code", 90)}
-        assert "libcudart" not in run(clone, "readelf", "-d", binary)
+        needed = re.findall(r"\(NEEDED\).*\[(?:lib)?(\w+)", run(clone, "readelf", "-d", binary))
+        assert "c" in needed and {*needed} <= {"c", "m", "dl", "rt", "pthread", "ld"}  # glibc's.
         assert "Usage: cudaScan" in run(clone, binary, "--help")
     (costs,) = json.loads((clone / "grader/references/cudaScan.json").read_text())["kernels"]
     assert (costs["name"], costs["launches"], len(costs["lines"])) == ("reference", 32, 1)

@@ -66,9 +66,12 @@ def commit(top):
 
 
 class Course:
-    def __init__(self, home):
+    def __init__(self, home, like=None):
         self.home, self.tree, self.url = home, home / "cuda-workbook", home / "out/student"
         self.tarball, self.upstream = home / "cuda-workbook.tar.gz", ""
+        if like:
+            shutil.copytree(like.home, home, dirs_exist_ok=True)
+            return
         write(self.tree, FILES)
         git(self.tree, "init", "-q", self.url)
         git(self.url, "config", "user.name", "Instructor")
@@ -84,7 +87,7 @@ class Course:
             write_record(self.tree, [GRADED, "mean/mean.cu"], self.upstream)
         staff = Repository(self.home / "out/staff")
         publish(Repository(self.url), staff, self.tree, "Release", {})
-        with tarfile.open(self.tarball, "w:gz") as tarball:
+        with tarfile.open(self.tarball, "w:gz", compresslevel=1) as tarball:
             tarball.add(self.tree, "cuda-workbook")
 
     def student(self, kind):
@@ -128,11 +131,16 @@ class Student:
         return path.read_text()
 
 
-@pytest.fixture
-def course(tmp_path):
-    course = Course(tmp_path)
+@pytest.fixture(scope="module")
+def released_once(tmp_path_factory):
+    course = Course(tmp_path_factory.mktemp("course"))
     course.release()
     return course
+
+
+@pytest.fixture
+def course(tmp_path, released_once):
+    return Course(tmp_path, like=released_once)
 
 
 @each_kind
