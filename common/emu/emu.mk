@@ -34,6 +34,8 @@ EMU_WATCH_CFLAGS := -fsanitize=thread -U__SANITIZE_THREAD__ -Wno-tsan
 # A tail call, or two calls merged into one, would hide the calling line from a backtrace.
 EMU_NVCCFLAGS := -Xcompiler -g,-fno-optimize-sibling-calls,-fno-crossjumping,-fno-tree-tail-merge
 
+# A caller that has just built the library says EMU_IS_BUILT=yes, which halves an idle make's time.
+ifndef EMU_IS_BUILT
 emu_folders := $(addprefix $(EMU_DIR)/,base ptx ir device isa checks models cudart remote host server)
 emu_sources := $(sort $(wildcard $(emu_folders:=/*.c) $(emu_folders:=/*/*.c)))
 emu_handlers := $(addprefix $(EMU_BUILD)/isa/threaded/,arithmetic control memory)
@@ -127,6 +129,7 @@ $(EMU_LIB): $(emu_members)
 	@copies=$$(mktemp -d) && trap 'rm -r "$$copies"' EXIT && n=0 && \
 	    for object in $^; do n=$$((n + 1)); cat $$object >"$$copies/$$n.o" || exit; done && \
 	    $(AR) qcsD $@.$$$$ "$$copies"/*.o && $(emu_publish)
+endif
 
 .DEFAULT_GOAL := $(emu_goal)
 endif

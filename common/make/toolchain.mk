@@ -29,9 +29,10 @@ endif
 # Empty unless overridden: Debian's nvcc picks a g++ that it supports by itself.
 toolchain_ccbin := $(if $(filter default,$(origin CXX)),,-ccbin $(lastword $(CXX)))
 
-# The probe's answers become FOUND_NVCC, FOUND_CRITERION and so on.
+# The probe's answers become FOUND_NVCC, FOUND_CRITERION and so on. The grader has asked already,
+# and passes them on in LAB_PROBED.
 PROBE_ENV := NVCC='$(NVCC)' ARCH='$(ARCH)' CC='$(CC)' CXX='$(CXX)' CUDA_HOME='$(CUDA_HOME)'
-$(foreach answer,$(shell $(PROBE_ENV) sh $(ROOT)/common/setup/probe.sh $(ROOT) $(BUILD)),\
+$(foreach answer,$(or $(LAB_PROBED),$(shell $(PROBE_ENV) sh $(ROOT)/common/setup/probe.sh $(ROOT) $(BUILD))),\
     $(eval FOUND_$(answer)))
 
 # Other tools export ARCH=x86_64, so a strange value is an error only on the command line.

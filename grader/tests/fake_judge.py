@@ -121,7 +121,9 @@ class Judge:
             student, reference = scenario.get("times", {}).get(flags, [1.0, 1.0])
             acts = {"student": student, "tuned": scenario.get("tuned")}
             sides = [
-                {"status": "ok", "ms": [act] * rounds} if isinstance(act, float) else {"status": act}
+                {"status": "ok", "ms": [act] * rounds}
+                if isinstance(act, float)
+                else {"status": act}
                 for act in (acts.get(owner, reference) for owner in owners)
             ]
             held = scenario.get("held", {}) if "always held" in scenario or is_first else {}

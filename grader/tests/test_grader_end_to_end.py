@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -11,6 +10,7 @@ from dataclasses import replace
 import pytest
 from fake_workbook import ROOT, write_tree
 
+from emu.tests.fixed_directory import fixed_directory
 from workbook import grade_exercise
 from workbook.build.compiler import compile_drivers, find_solution
 from workbook.build.machine import open_machine
@@ -239,9 +239,13 @@ def test_honest_code_raises_no_alarm(tmp_path):
     assert (result.status, result.findings) == ("pass", ())
 
 
-def test_a_header_that_the_system_only_links_to_is_the_systems(machine, tmp_path):
-    home = WORKBOOK.build / "tests/linked"  # The same in every run, so that the cache serves it.
-    shutil.rmtree(home, ignore_errors=True)
+@pytest.fixture
+def home():
+    with fixed_directory("trusted/end_to_end") as home:
+        yield home
+
+
+def test_a_header_that_the_system_only_links_to_is_the_systems(machine, home, tmp_path):
     headers = write_tree(home / "opt", {"cuda/a.h": "", "b.h": "", "c.h": ""})
     system = home / "include"
     system.mkdir()
@@ -286,10 +290,10 @@ def test_the_findings_in_the_sandbox_are_the_findings_at_home(machine, confined,
     assert "'d_result'" in said
 
 
-def test_the_emulator_is_shown_the_students_source_and_no_supplied_one(confined, tmp_path):
+def test_the_emulator_is_shown_the_students_source_and_no_supplied_one(confined, home, tmp_path):
     own = {"find_repeats/find_repeats.cu": REPEATS}
-    tree, exercise = write_tree(tmp_path / "tree", own), EXERCISES["find_repeats"]
-    job = Job(WORKBOOK, exercise, tree, tmp_path / "obj", tmp_path, tmp_path)
+    tree, exercise = write_tree(home, own), EXERCISES["find_repeats"]
+    job = Job(WORKBOOK, exercise, tree, tmp_path / "obj", tmp_path, tmp_path, is_trusted=True)
     confined.make(exercise, "judges")
     assert compile_drivers(confined, job, {"scan/scan.cu": SCAN}).findings == []
     command = [*confined.sandbox.for_emulator(job), "find", tmp_path, ROOT, "-name", "*.cu"]

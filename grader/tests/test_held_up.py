@@ -17,6 +17,7 @@ import pytest
 from fake_course import Class
 from fake_workbook import ROOT, RUBRIC, write_tree
 
+from emu.tests.fixed_directory import fixed_directory
 from workbook.build.machine import open_machine
 from workbook.errors import MachineError
 from workbook.layout import open_workbook
@@ -83,16 +84,17 @@ def starve(pid):
 
 @pytest.fixture(scope="module")
 def driver(tmp_path_factory):
-    tree, workbook = tmp_path_factory.mktemp("antics"), open_workbook(ROOT)
+    output, workbook = tmp_path_factory.mktemp("antics"), open_workbook(ROOT)
     source = 'extern "C" void lab_give_up_on_hangs(void);\n'
     source += (ROOT / "solutions/scan/scan.cu").read_text()
     source, count = re.subn(r"void exclusive_scan\(.*\n{", lambda m: m[0] + ANTICS, source)
     assert count == 1
     headers = "".join(f"#include <{name}.h>\n" for name in ("signal", "stdlib", "time", "unistd"))
-    write_tree(tree, {"scan/scan.cu": headers + source})
     machine, scan = open_machine(workbook, Runner(), "emu"), workbook.rubric.exercises["scan"]
-    program = tree / "obj/scan/cudaScan"
-    machine.make(scan, "judges", program, f"SUBMISSION={tree}", f"OBJ={tree}/obj")
+    program = output / "scan/cudaScan"
+    with fixed_directory("trusted/antics") as tree:
+        write_tree(tree, {"scan/scan.cu": headers + source})
+        machine.make(scan, "judges", program, f"SUBMISSION={tree}", f"OBJ={output}")
     return workbook.judge(scan, "stopwatch"), program
 
 

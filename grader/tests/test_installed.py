@@ -40,7 +40,8 @@ def as_git_url(repository):
 def test_it_installs_whole_and_grades_a_class(course, tmp_path, packed):
     repository, site = tmp_path / "repository", tmp_path / "site"
     shutil.copytree(ROOT / "grader", repository / "grader", ignore=shutil.ignore_patterns("*.pyc"))
-    subprocess.run([*PIP, "install", *OFFLINE, "--target", site, packed(repository)], check=True)
+    install = [*PIP, "install", *OFFLINE, "--no-compile", "--target", site]
+    subprocess.run([*install, packed(repository)], check=True)
     shutil.rmtree(repository)
     assert files_in(site / "workbook") == files_in(PACKAGE)
 

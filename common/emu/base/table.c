@@ -10,11 +10,6 @@ const char *emu_arena_string(EmuArena *arena, EmuText text)
     return memcpy(emu_arena_take(arena, text.length + 1), text.start, text.length);
 }
 
-bool emu_text_is(EmuText text, const char *word)
-{
-    return strncmp(text.start, word, text.length) == 0 && word[text.length] == '\0';
-}
-
 EmuText emu_text(const char *word)
 {
     return (EmuText){word, strlen(word)};

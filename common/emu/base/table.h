@@ -12,7 +12,15 @@ typedef struct {
     uint32_t length;
 } EmuText;
 
-bool emu_text_is(EmuText text, const char *word);
+// Most words differ in their first letter, which is less than a call would cost.
+static inline bool emu_text_is(EmuText text, const char *word)
+{
+    for (uint32_t i = 0; i < text.length; i++)
+        if (text.start[i] != word[i] || !word[i])
+            return false;
+    return !word[text.length];
+}
+
 EmuText emu_text(const char *word);
 const char *emu_arena_string(EmuArena *arena, EmuText text);
 

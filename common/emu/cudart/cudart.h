@@ -66,6 +66,7 @@ typedef struct {
 
     // fill_values.c
     EmuTable fills_checked;
+    bool has_client; // For the owner to set. This process's own fills are then the harness's.
     bool reads_source_of_zero_fills; // For the owner to set. It finds 0.5f, which arrives as 0.
 
     // api_device.c: settings that are kept only so that they read back.

@@ -64,7 +64,7 @@ void emu_fill_value_check(EmuCall *call, const EmuTransferRequest *fill)
 {
     EmuRuntime *runtime = call->runtime;
     const int value = fill->fill;
-    if (!value && !runtime->reads_source_of_zero_fills)
+    if ((!value && !runtime->reads_source_of_zero_fills) || (runtime->has_client && !call->far))
         return;
     const uint64_t key = (uintptr_t)emu_call_site(call) ^ (uint64_t)value * 0x9E3779B97F4A7C15u;
     if (emu_table_get(&runtime->fills_checked, emu_text(""), key))

@@ -149,7 +149,7 @@ EmuText ptx_advance(PtxLexer *lexer)
 
 bool ptx_at(const PtxLexer *lexer, const char *text)
 {
-    return *lexer->token.text.start == *text && emu_text_is(lexer->token.text, text);
+    return emu_text_is(lexer->token.text, text);
 }
 
 bool ptx_accept(PtxLexer *lexer, const char *text)

@@ -41,7 +41,8 @@ PtxSpace ptx_space_named(EmuText name)
 
 bool ptx_opcode_is(const PtxInstruction *instruction, const char *base)
 {
-    return emu_text_is((EmuText){instruction->opcode, strcspn(instruction->opcode, ".")}, base);
+    const char *opcode = instruction->opcode;
+    return *opcode == *base && emu_text_is((EmuText){opcode, strcspn(opcode, ".")}, base);
 }
 
 bool ptx_is_volatile(const PtxInstruction *instruction, const char *base)

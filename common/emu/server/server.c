@@ -20,6 +20,7 @@ EmuServer *emu_server_start(int socket, const char *executable)
     server->socket = socket;
     server->executable = executable;
     server->runtime = &emu_process.runtime;
+    server->runtime->has_client = true;
     server->device = server->runtime->device;
     emu_server_reach_program(server);
     if (emu_server_open_window(server))

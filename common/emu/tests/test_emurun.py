@@ -5,6 +5,7 @@ import json
 import pytest
 
 from emu.tests.emurun_support import TESTS, emurun, findings_in, kept_source
+from emu.tests.fixed_directory import fixed_directory
 
 MAIN = """\
 #include <stdio.h>
@@ -28,15 +29,15 @@ int main(int, char **argv)
 """
 
 
-@pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("project") / "with space"
-    (folder / "include").mkdir(parents=True)
-    (folder / "main.cu").write_text(MAIN)
-    (folder / "include/value.h").write_text("#define VALUE 1\n")
-    (folder / "a.c").write_text('#include "value.h"\nint from_c(void) { return VALUE; }\n')
-    (folder / "b.cpp").write_text("int from_cpp() { return EXTRA; }\n")
-    return folder
+@pytest.fixture
+def project():
+    with fixed_directory("emu/tests/with space") as folder:
+        (folder / "include").mkdir()
+        (folder / "main.cu").write_text(MAIN)
+        (folder / "include/value.h").write_text("#define VALUE 1\n")
+        (folder / "a.c").write_text('#include "value.h"\nint from_c(void) { return VALUE; }\n')
+        (folder / "b.cpp").write_text("int from_cpp() { return EXTRA; }\n")
+        yield folder
 
 
 def run_project(folder, argument, *flags):

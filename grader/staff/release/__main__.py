@@ -75,7 +75,7 @@ def _pack(tree: Path, path: Path) -> None:
     """An earlier tarball stays until the new one is whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        with tarfile.open(Path(scratch, path.name), "w:gz") as tarball:
+        with tarfile.open(Path(scratch, path.name), "w:gz", compresslevel=6) as tarball:
             tarball.add(tree, _TARBALL_ROOT, filter=_without_owner)
         Path(scratch, path.name).replace(path)
 

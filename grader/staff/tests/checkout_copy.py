@@ -1,7 +1,5 @@
 """A copy of this checkout for a test to change, which shares what was fetched."""
 
-import contextlib
-import fcntl
 import shutil
 
 from release.git import git
@@ -27,15 +25,3 @@ def share_tools_and_caches(top):
     for name in ("cache", "emurun"):
         (BUILD / name).mkdir(parents=True, exist_ok=True)
         (top / ".build" / name).symlink_to(BUILD / name)
-
-
-@contextlib.contextmanager
-def fixed_directory(name):
-    """Empty, and at the same path in every run, so that the compiler cache serves it."""
-    home = BUILD / name
-    home.parent.mkdir(parents=True, exist_ok=True)
-    with home.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        shutil.rmtree(home, ignore_errors=True)
-        home.mkdir()
-        yield home

@@ -8,10 +8,10 @@ import uuid
 from pathlib import Path
 
 import pytest
-from checkout_copy import fixed_directory
 from solution_files import ROOT, SOLUTIONS, WrongSolution, kept_submission, submission_with
 from test_drivers import BUILD, build, reference, run
 
+from emu.tests.fixed_directory import fixed_directory
 from workbook.build.machine import open_machine
 from workbook.layout import Job, open_workbook
 from workbook.sandbox.process import Runner

@@ -5,11 +5,12 @@ import os
 import subprocess
 
 import pytest
-from checkout_copy import copy_checkout, fixed_directory
+from checkout_copy import copy_checkout
 from new_exercise.__main__ import create
 from release.git import git
 from test_stubs import in_step
 
+from emu.tests.fixed_directory import fixed_directory
 from workbook.errors import InputError
 
 

@@ -190,7 +190,8 @@ def test_pages_lose_staff_blocks_and_dead_links(tmp_path):
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_grader_installs_with_pip_and_grades_a_workbook_by_path(source, tmp_path):
-    shutil.copytree(ROOT / "grader", tmp_path / "repository/grader")
+    ignored = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(ROOT / "grader", tmp_path / "repository/grader", ignore=ignored)
     pip = [sys.executable, "-m", "pip", "-q"]
     offline = ["--no-index", "--no-deps", "--no-build-isolation"]
     if source == "wheel":
@@ -201,7 +202,7 @@ def test_the_grader_installs_with_pip_and_grades_a_workbook_by_path(source, tmp_
         git(tmp_path / "repository", "add", ".")
         git(tmp_path / "repository", "-c", "user.name=a", "-c", "user.email=a@b", "commit", "-qm.")
         package = f"git+file://{tmp_path}/repository#subdirectory=grader"
-    run(tmp_path, *pip, "install", *offline, "--target", "site", package)
+    run(tmp_path, *pip, "install", *offline, "--no-compile", "--target", "site", package)
 
     grade = ["site/bin/workbook-grade", "--workbook", ROOT, "--submission", SOLUTIONS]
     environment = ["env", "PYTHONPATH=site", f"BUILD={WORKBOOK.build}"]

@@ -11,13 +11,14 @@ import tarfile
 import zipfile
 
 import pytest
-from checkout_copy import fixed_directory, share_tools_and_caches
+from checkout_copy import share_tools_and_caches
 from release.git import git
 from release.tree import copy_student_tree
 from solution_files import ROOT, SOLUTIONS
 from test_handouts import FENCED, commands
 from test_release import ALL, WORKBOOK, run
 
+from emu.tests.fixed_directory import fixed_directory
 from workbook.layout import open_workbook
 
 # It says how each figure was measured, in the staff's workbook.

@@ -20,6 +20,7 @@ from ..score.progress import Progress
 from .toolchain import Toolchain, find_toolchain
 
 _OWN_BUILD_SECONDS = 1800
+_EMULATOR_IS_BUILT = "EMU_IS_BUILT=yes"  # open_machine has seen to it.
 
 _Answer = TypeVar("_Answer")
 
@@ -44,11 +45,11 @@ class Machine:
             return cast(_Answer, self._known[key])
 
     def make_command(self, exercise: Exercise, *arguments: str | Path) -> list[str]:
-        return _make_command(self.workbook, exercise, arguments)
+        return _make_command(self.workbook, exercise, [*arguments, _EMULATOR_IS_BUILT])
 
     def make(self, exercise: Exercise, *arguments: str | Path) -> None:
         """Builds the workbook's own code."""
-        _make(self.workbook, self.runner, self.toolchain, exercise, arguments)
+        _make(self.runner, self.toolchain, self.make_command(exercise, *arguments))
 
     def make_once(self, exercise: Exercise, *arguments: str | Path) -> None:
         self.once(("make", exercise.name, arguments), lambda: self.make(exercise, *arguments))
@@ -106,7 +107,7 @@ def open_machine(workbook: Workbook, runner: Runner, device: str) -> Machine:
         raise InputError(f"LAB_DEVICE is {device!r}: it must be auto, gpu or emu")
     toolchain = find_toolchain(workbook, runner)
     any_exercise = next(iter(workbook.rubric.exercises.values()))
-    _make(workbook, runner, toolchain, any_exercise, [workbook.device_program])
+    _make(runner, toolchain, _make_command(workbook, any_exercise, [workbook.device_program]))
     answer = runner.run(
         [workbook.device_program], 120, plain_environment() | {"LAB_DEVICE": device}
     )
@@ -138,14 +139,7 @@ def _make_command(
     ]
 
 
-def _make(
-    workbook: Workbook,
-    runner: Runner,
-    toolchain: Toolchain,
-    exercise: Exercise,
-    arguments: Sequence[str | Path],
-) -> None:
-    command = _make_command(workbook, exercise, arguments)
+def _make(runner: Runner, toolchain: Toolchain, command: Sequence[str]) -> None:
     outcome = runner.run(command, _OWN_BUILD_SECONDS, toolchain.environment())
     if not outcome.ok:
         raise MachineError(f"the workbook's own code does not build:\n{outcome.tail()}")

@@ -19,11 +19,12 @@ class Toolchain:
     architectures: str  # As ARCH takes them.
     header_directories: tuple[Path, ...]  # The toolkit's and the system's.
     runtime_library: Path
+    probed: str  # All of the probe's answers, so that Make need not ask again.
 
     def environment(self) -> dict[str, str]:
         """Makes a build come out the same in a sandbox, from which no card can be seen."""
         pinned = {"NVCC": str(self.nvcc), "ARCH": self.architectures, "LC_ALL": "C"}
-        return plain_environment() | pinned
+        return plain_environment() | pinned | {"LAB_PROBED": self.probed}
 
     def sanitizer(self) -> Path | None:
         beside_nvcc = shutil.which("compute-sanitizer", path=self.nvcc.parent)
@@ -62,6 +63,7 @@ def find_toolchain(workbook: Workbook, runner: Runner) -> Toolchain:
         architectures=found.get("ARCHITECTURES") or "none",
         header_directories=(Path(found["CUDA_INCLUDE"]), *_system_header_directories(runner)),
         runtime_library=Path(found["CUDA_LIB"]) / "libcudart_static.a",
+        probed=" ".join(f"{key}={answer}" for key, answer in found.items()),
     )
 
 

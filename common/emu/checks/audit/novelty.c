@@ -8,6 +8,7 @@ enum {
     HABIT_DEPTH = 4,
     SMALL_NUMBER = 16,
     FEW_QUESTIONS = 32, // They do not repay an index.
+    FETCH_AHEAD = 8,    // Words.
 };
 
 static const uint32_t NOWHERE = UINT32_MAX;
@@ -39,12 +40,34 @@ void emu_corpus_free(EmuCorpus *corpus)
     *corpus = (EmuCorpus){0};
 }
 
+static uint32_t hash_of(const uint32_t *key, uint32_t length)
+{
+    const uint64_t both = key[0] + ((uint64_t)key[length - 1] << 32) + length;
+    return both * UINT64_C(0x9E3779B97F4A7C15) >> 32;
+}
+
+// A large index misses the cache at every word. So while word `i` is dealt with, this asks for the
+// slots of a later one, and for the words that a nearer one's slots name.
+// Inline, since gcc drops a call that does nothing but prefetch.
+static inline __attribute__((always_inline)) void
+fetch_ahead(const EmuCorpus *corpus, const void *data, size_t i, size_t count)
+{
+    if (!corpus->index || i + 2 * FETCH_AHEAD + 1 >= count)
+        return;
+    const size_t near = i + FETCH_AHEAD, far = near + FETCH_AHEAD;
+    const uint32_t near_key[] = {word_at(data, near), word_at(data, near + 1)};
+    const uint32_t far_key[] = {word_at(data, far), word_at(data, far + 1)};
+    for (uint32_t length = 1; length <= 2; length++) {
+        __builtin_prefetch(&corpus->index[hash_of(far_key, length) & corpus->index_mask]);
+        const uint32_t named = corpus->index[hash_of(near_key, length) & corpus->index_mask];
+        __builtin_prefetch(&corpus->words.items[named ? named - 1 : 0]);
+    }
+}
+
 // The slot that holds the first place where these one or two words stand, or else an empty one.
 static uint32_t *slot_for(const EmuCorpus *corpus, const uint32_t *key, uint32_t length)
 {
-    const uint64_t mixed =
-        (key[0] + ((uint64_t)key[length - 1] << 32) + length) * UINT64_C(0x9E3779B97F4A7C15);
-    for (uint32_t at = mixed >> 32;; at++) {
+    for (uint32_t at = hash_of(key, length);; at++) {
         uint32_t *slot = &corpus->index[at & corpus->index_mask];
         if (!*slot || (*slot - 1 + length <= corpus->words.count &&
                        corpus->words.items[*slot - 1] == key[0] &&
@@ -64,6 +87,7 @@ static void update_index(EmuCorpus *corpus)
         corpus->indexed = 0;
     }
     for (; corpus->indexed < count; corpus->indexed++) {
+        fetch_ahead(corpus, corpus->words.items, corpus->indexed, count);
         for (uint32_t length = 1; length <= 2 && corpus->indexed + length <= count; length++) {
             uint32_t *slot = slot_for(corpus, &corpus->words.items[corpus->indexed], length);
             *slot = *slot ? *slot : corpus->indexed + 1;
@@ -149,6 +173,7 @@ static EmuNovelty rate_surprise(Reading *reading, size_t i, uint32_t *position)
         reading->stride = 0;
         return EMU_FAMILIAR;
     }
+    fetch_ahead(reading->known, reading->data, i, reading->count);
     if ((*position = look_up(reading->known, key, 2)) == NOWHERE)
         *position = look_up(reading->known, key, 1);
     reading->stride = *position != NOWHERE;
