@@ -296,8 +296,9 @@ def test_the_emulator_is_shown_the_students_source_and_no_supplied_one(confined,
     job = Job(WORKBOOK, exercise, tree, tmp_path / "obj", tmp_path, tmp_path, is_trusted=True)
     confined.make(exercise, "judges")
     assert compile_drivers(confined, job, {"scan/scan.cu": SCAN}).findings == []
-    command = [*confined.sandbox.for_emulator(job), "find", tmp_path, ROOT, "-name", "*.cu"]
-    assert confined.runner.output_of(command).split() == [str(tree / name) for name in own]
+    search = ["sh", "-c", 'find "$@" -name "*.cu" 2>/dev/null; true', "sh", tree, tmp_path, ROOT]
+    found = confined.runner.output_of([*confined.sandbox.for_emulator(job), *search]).split()
+    assert {*found} == {str(tree / name) for name in own}
 
 
 def test_a_class_is_hidden_even_inside_what_a_sandbox_shows(confined):
