@@ -58,7 +58,7 @@ emu_cflags = $(CFLAGS) -O3 -g0 -DEMU_TOOLKIT_INCLUDE='"$(firstword $(FOUND_CUDA_
 
 # Several makes may share one build directory, so every file appears whole or not at all.
 emu_publish = mv -f $@.$$$$ $@
-emu_compile = $(show_progress) mkdir -p $(@D) && \
+emu_compile = $(show_progress) $(make_directory) && \
     $(cached) $(CC) $(emu_cflags) $(EMU_CFLAGS) -MMD -MT $@ -MF $@.d.$$$$ -c $< -o $@.$$$$ && \
     rm $@.d.$$$$ && $(emu_publish)
 emu_generate = mkdir -p $(@D) && $(PYTHON) $(EMU_DIR)/host/generate_wrappers.py $(1) \

@@ -40,3 +40,6 @@ count_seconds = test ! -t 2 || test "$$TERM" = dumb || { \
 show_progress = $(announce_once) $(show_source)
 announce_once = $(if $(announced),,$(eval announced := yes)\
     echo "compiling the workbook's own code, which is kept for next time" >&2;)
+
+# For a rule that runs hundreds of times: the test costs no process.
+make_directory = { test -d $(@D) || mkdir -p $(@D); }

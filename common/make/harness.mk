@@ -48,7 +48,7 @@ link_for_device = $(clear_progress); mkdir -p $(@D) && \
         $(CXX) "$$@"; } && $(publish)
 
 $(BUILD)/%.c.o: $(ROOT)/%.c $(TOOLCHAIN_STAMP)
-	$(Q)$(show_progress) mkdir -p $(@D) && $(cached) $(CC) $(CFLAGS) -I$(ROOT) $(EXTRA_CFLAGS) \
+	$(Q)$(show_progress) $(make_directory) && $(cached) $(CC) $(CFLAGS) -I$(ROOT) $(EXTRA_CFLAGS) \
 	    $(track_own_headers) -c $< -o $(partial) && $(publish_object)
 
 $(BUILD)/%.cu.o: $(ROOT)/%.cu $(TOOLCHAIN_STAMP)

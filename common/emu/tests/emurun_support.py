@@ -1,11 +1,17 @@
 """How the emulator's tests run emurun and read what it says."""
 
+import functools
 import hashlib
 import os
 import re
 import subprocess
+import sys
 from pathlib import Path
 from typing import NamedTuple
+from unittest import mock
+
+from emu.launcher import command
+from emu.tests.in_process import run_main
 
 TESTS = Path(__file__).resolve().parent
 EMURUN = TESTS.parents[1] / "emurun"
@@ -21,7 +27,20 @@ class Finding(NamedTuple):
     message: str
 
 
-def emurun(*arguments, cwd=TESTS, typed="", **environment):
+_one_toolchain = functools.cache(command.Toolchain)
+
+
+def emurun(*arguments, cwd=TESTS, **environment):
+    """In this process, which asks make for the settings only once."""
+
+    def main():
+        return command.main(sys.argv[1:])
+
+    with mock.patch.object(command, "Toolchain", _one_toolchain):
+        return run_main(main, [EMURUN, *arguments], cwd, os.environ | environment)
+
+
+def start_emurun(*arguments, cwd=TESTS, typed="", **environment):
     return subprocess.run(
         [EMURUN, *arguments],
         cwd=cwd,

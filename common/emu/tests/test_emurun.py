@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from emu.tests.emurun_support import TESTS, emurun, findings_in, kept_source
+from emu.tests.emurun_support import TESTS, findings_in, kept_source, start_emurun
 from emu.tests.fixed_directory import fixed_directory
 
 MAIN = """\
@@ -42,7 +42,7 @@ def project():
 
 def run_project(folder, argument, *flags):
     files = ["main.cu", "a.c", "-I", "include", "b.cpp"]
-    return emurun("-DEXTRA=2", *flags, *files, "--", argument, cwd=folder, typed="7\n")
+    return start_emurun("-DEXTRA=2", *flags, *files, "--", argument, cwd=folder, typed="7\n")
 
 
 def test_runs_report_together_and_rebuild_on_change(project):
@@ -68,7 +68,7 @@ def test_linkers_warning_is_shown_at_every_run(tmp_path):
     (tmp_path / "old.c").write_text("#include <stdio.h>\nint main(void) { return !tmpnam(0); }\n")
 
     for _ in range(2):
-        done = emurun("--only", "optimised", "old.c", cwd=tmp_path)
+        done = start_emurun("--only", "optimised", "old.c", cwd=tmp_path)
 
         assert done.returncode == 0
         assert "old.c:2: warning: the use of `tmpnam' is dangerous" in done.stderr
@@ -77,7 +77,7 @@ def test_linkers_warning_is_shown_at_every_run(tmp_path):
 def test_compile_error_is_shown(tmp_path):
     (tmp_path / "broken.c").write_text("int main(void) { return missing; }\n")
 
-    done = emurun("broken.c", cwd=tmp_path)
+    done = start_emurun("broken.c", cwd=tmp_path)
 
     assert done.returncode == 2
     assert "broken.c:1:" in done.stderr
@@ -87,7 +87,7 @@ def test_compile_error_is_shown(tmp_path):
 def test_library_that_the_emulator_lacks_is_explained(tmp_path):
     (tmp_path / "blas.c").write_text("int cublasInit(void);\nint main() { return cublasInit(); }\n")
 
-    done = emurun("blas.c", cwd=tmp_path)
+    done = start_emurun("blas.c", cwd=tmp_path)
 
     assert done.returncode == 2
     assert "offers the CUDA runtime only" in done.stderr
@@ -101,7 +101,7 @@ def test_host_that_does_not_wait_is_a_race(tmp_path):
         "    return cudaFreeHost(p) + early; }\n"
     )
 
-    done = emurun("early.c", cwd=tmp_path)
+    done = start_emurun("early.c", cwd=tmp_path)
 
     assert [f[:4] for f in findings_in(done.stderr)] == [("early.c", 3, "error", "race")]
     assert done.returncode == 1
@@ -117,7 +117,7 @@ def test_host_that_does_not_wait_is_a_race(tmp_path):
     ],
 )
 def test_bad_arguments_are_refused(arguments, complaint):
-    done = emurun(*arguments)
+    done = start_emurun(*arguments)
 
     assert done.returncode == 2
     assert complaint in done.stderr
@@ -126,7 +126,7 @@ def test_bad_arguments_are_refused(arguments, complaint):
 def test_only_the_quick_flag_leaves_out_races():
     arguments = ["--only", "debug", "faults/race_batch_reuse.cu"]
 
-    quick, full = emurun("--quick", *arguments), emurun(*arguments, EMU_QUICK="1")
+    quick, full = start_emurun("--quick", *arguments), start_emurun(*arguments, EMU_QUICK="1")
 
     assert findings_in(quick.stderr) == []
     assert "--quick leaves out races" in quick.stderr
@@ -158,7 +158,7 @@ int main()
     ],
 )
 def test_device_is_the_oldest_that_will_do_or_the_one_named(options, status, output, said):
-    done = emurun("--only", "optimised", *options, kept_source("later.cu", LATER))
+    done = start_emurun("--only", "optimised", *options, kept_source("later.cu", LATER))
 
     assert (done.returncode, done.stdout) == (status, output), done.stderr
     assert said in done.stderr

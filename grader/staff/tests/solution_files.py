@@ -5,7 +5,6 @@ import functools
 import hashlib
 import os
 import re
-import shutil
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +12,7 @@ from pathlib import Path
 from solution_text import text_of
 
 from workbook.build.machine import open_machine
+from workbook.build.sources import stage
 from workbook.layout import exercise_directories, open_workbook
 from workbook.sandbox.process import Runner
 from workbook.score.grading import Plan, grade
@@ -34,18 +34,20 @@ def directory_of(solution):
     return next(d for d in solution.relative_to(SOLUTIONS).parents if d in DIRECTORIES)
 
 
+@functools.cache
+def _references():
+    return {f"{one}/{one.name}.cu": reference_of(one).read_text() for one in DIRECTORIES}
+
+
 def submission_with(tree, directory, source):
     """Fills `tree` with the references, and `source` as the exercise in `directory`."""
-    for other in DIRECTORIES:
-        (tree / other).mkdir(parents=True, exist_ok=True)
-        shutil.copy(reference_of(other), tree / other)
-    (tree / directory / f"{directory.name}.cu").write_text(source)
+    stage(_references() | {f"{directory}/{directory.name}.cu": source}, tree)
     return tree
 
 
 def kept_submission(directory, source):
     """The same at a path that the contents decide, so that the compiler cache serves it."""
-    texts = [str(directory), source, *(reference_of(other).read_text() for other in DIRECTORIES)]
+    texts = [str(directory), source, *_references().values()]
     tree = BUILD / "trusted" / hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
     if not tree.exists():
         tree.parent.mkdir(parents=True, exist_ok=True)

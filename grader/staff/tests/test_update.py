@@ -15,6 +15,8 @@ from release.git import git
 from release.repositories import Repository, publish
 from solution_files import ROOT
 
+from emu.tests.in_process import run_main
+from update import cli
 from update.record import RECORD_FILE, write_record
 
 GRADED, HEADER, PAGE = "sum/sum.cu", "sum/sum.h", "handouts/sum.md"
@@ -106,22 +108,33 @@ class Course:
         return Student(top, "" if kind == "clone" else self.tarball if by_tarball else self.url)
 
 
+def said_by(done, status):
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
 class Student:
     def __init__(self, top, source):
         self.top, self.source, self.has_git = top, source, (top / ".git").exists()
 
-    def run(self, *command, status=0):
+    @property
+    def environment(self):
         """With none of this machine's settings for git, and so with no name."""
         path = f"{os.path.dirname(sys.executable)}:{os.defpath}"
-        environment = {"PATH": path, "HOME": str(self.top.parent), "GIT_CONFIG_NOSYSTEM": "1"}
-        done = subprocess.run(command, cwd=self.top, env=environment, capture_output=True)
-        said = (done.stdout + done.stderr).decode()
-        assert done.returncode == status, said
-        return said
+        return {"PATH": path, "HOME": str(self.top.parent), "GIT_CONFIG_NOSYSTEM": "1"}
 
-    def update(self, source=None, status=0):
+    def run(self, *command, status=0):
+        options = {"cwd": self.top, "env": self.environment, "text": True}
+        return said_by(subprocess.run(command, capture_output=True, **options), status)
+
+    def make_update(self, source=None, status=0):
         source = self.source if source is None else source
         return self.run("make", "update", *([f"FROM={source}"] if source else []), status=status)
+
+    def update(self, source=None, status=0):
+        """What `make update` runs, but in this process."""
+        words = ["update", "--workbook", self.top, "--", self.source if source is None else source]
+        return said_by(run_main(cli.main, words, self.top, self.environment), status)
 
     def read(self, name):
         return (self.top / name).read_bytes().decode()
@@ -166,7 +179,7 @@ def test_work_and_the_staffs_changes_are_merged(course, kind, is_committed):
     assert "Nothing is new" in student.update()
 
     course.release({PAGE: "# The sum, again\n"})
-    student.update(None if student.source == course.tarball else "")
+    student.make_update(None if student.source == course.tarball else "")
     assert contents(student.top) == contents(course.tree) | merged
 
 
@@ -269,7 +282,7 @@ def test_a_copy_asks_where_releases_come_from_unless_the_staff_have_said(tmp_pat
     course.release()
     student = course.student(kind)
     course.release({PAGE: "# The sum\n"})
-    assert "make update FROM=" in student.update("", status=0 if kind == "fork" else 2)
+    assert "make update FROM=" in student.update("", status=0 if kind == "fork" else 1)
 
     course = Course(tmp_path / "named")
     course.upstream = str(course.url)
@@ -322,7 +335,7 @@ def test_a_copy_from_before_there_was_make_update(tmp_path, kind):
     else:
         student.run(*command)
         assert contents(student.top) == contents(course.tree) | {GRADED: fix_title(WORK).encode()}
-        assert "Nothing is new" in student.update("")
+        assert "Nothing is new" in student.make_update("")
 
 
 # Runs the update, and dies as it is about to take its Nth step that lasts.
@@ -361,7 +374,7 @@ def test_an_update_killed_at_any_step_is_finished_by_the_next(course, kind):
         assert status == 9 and student.read(GRADED) in (WORK, fix_title(WORK))
         is_marked = "cut short: run it again" in student.run("make")
         warned += is_marked
-        student.update("" if is_marked else None)
+        student.make_update("" if is_marked else None)
         assert contents(top) == contents(course.tree) | {GRADED: fix_title(WORK).encode()}
         assert "char sum();\n" in {p.read_text() for p in top.glob(f".updates/*/{HEADER}.yours")}
         assert "cut short" not in student.run("make")
@@ -375,7 +388,7 @@ def test_after_a_pull_that_stopped_it_names_the_way_out(course):
     commit(student.top)
     course.release({GRADED: STUB.replace("thm", "them")})
     student.run("git", *IDENTITY, "pull", "--no-rebase", status=1)
-    assert "git merge --abort" in student.update(status=2)
+    assert "git merge --abort" in student.update(status=1)
     student.run("git", "merge", "--abort")
     student.update()
     assert student.read(GRADED) == WORK
@@ -411,11 +424,11 @@ def test_a_bad_source_changes_nothing(course):
         "future.tar": "too new",
         "damaged.tar": "is damaged",
     }.items():
-        assert cause in student.update(home / source, status=2)
+        assert cause in student.make_update(home / source, status=2)
         assert contents(student.top) == before
     student.update("")
     assert student.read(PAGE) == "# The sum\n"
 
 
 def test_the_staffs_workbook_is_not_updated():
-    assert "use `git pull`" in Student(ROOT, "").update(status=2)
+    assert "use `git pull`" in Student(ROOT, "").make_update(status=2)
