@@ -255,6 +255,18 @@ def test_no_network_is_an_error_only_without_a_working_toolkit(lab):
     assert "from conda-forge\n    no route" in lab.install(status=1)
 
 
+def test_the_tests_own_python_is_fetched_once_and_is_not_needed(lab):
+    own = (*INSTALL[:-1], "own-python")
+    lab.conda(then="false")
+    assert "going on with this machine's Python" in lab.run(*own)
+    assert not [*lab.root.glob(".deps/**/python*")]
+
+    lab.conda(then=f'ln -s {sys.executable} "$4/bin/python3"')
+    assert "fetching Python 3.11" in lab.run(*own)
+    assert lab.run(*own) == ""
+    assert lab.make("show-PYTHON").startswith(f"{lab.root}/.deps/")
+
+
 def test_failed_fetch_keeps_the_toolkit_in_use(lab):
     lab.conda()
     lab.install("--cuda=12.4")

@@ -121,6 +121,18 @@ def test_the_findings_from_the_cache_are_those_of_a_fresh_compile():
     assert fresh == first == second != ()
 
 
+def test_every_setting_that_the_tools_give_to_make_is_one_that_it_reads():
+    rules = "".join(
+        path.read_text() for path in [*ROOT.glob("common/**/*.mk"), *ROOT.glob("render/*/*.mk")]
+    )
+    tools = ["workbook/build/*.py", "staff/release/references.py", "staff/bench/measure.py"]
+    code = "".join(path.read_text() for tool in tools for path in (ROOT / "grader").glob(tool))
+    given = {*re.findall(r'"([A-Z][A-Z_]+)(?:=|": )', code)} - {"LC_ALL", "TMPDIR"}
+    given -= {name for name in given if name.startswith("LAB_")}  # The judges'.
+    assert {"LINK_ALSO", "EMU_IS_BUILT", "GRADED_FLAGS"} <= given
+    assert [name for name in given if not re.search(rf"(\$\(|ifndef ){name}\b", rules)] == []
+
+
 @pytest.mark.parametrize("directory", ["scan", "find_repeats"])
 def test_thrust_is_not_compiled_until_it_is_asked_for(directory):
     commands = planned_commands(directory, "all", "drivers", "judges")

@@ -16,7 +16,7 @@ from ..rubric import Exercise
 from .machine import Machine
 from .sources import read_sources
 
-KEPT_BUILDS = 400  # Of some 7 MB each. The workbook's tests use 300.
+KEPT_BUILDS = 400  # Of some 7 MB each. The workbook's tests use over 300.
 
 
 @contextlib.contextmanager
@@ -30,11 +30,10 @@ def trusted_build(
     output = top / "built" / name
     output.parent.mkdir(parents=True, exist_ok=True)
     with machine.runner.lock(top / f"{name}.lock"):
-        if output.exists():
-            os.utime(output)
-        else:
+        if not output.exists():
             _make_room(top)
             output.mkdir()
+        os.utime(output)
         yield top / name, output / "obj"
 
 
