@@ -36,6 +36,7 @@ setup-check:
 setup: setup-check ## fetch what this machine lacks into .deps/
 	@$(SETUP) install libraries nvdisasm
 
+# Python comes first, on its own: whether the environment is current depends on it.
 setup-dev: setup ## the same, and the tools of `make test`
 	@$(SETUP) install own-python
 	@$(SETUP) install bubblewrap ccache venv

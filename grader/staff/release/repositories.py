@@ -210,7 +210,7 @@ def _students_commit(student: Repository, main: str, tree: Path, message: str) -
     if previous and student.tip(f"{previous}^{{tree}}") == content:
         return main
     release = student.commit(content, [previous], f"{message}\n\n{TRAILER}")
-    return release if main == previous else student.merged(main, release, message)
+    return student.merged(main, release, message)
 
 
 def _staffs_commit(

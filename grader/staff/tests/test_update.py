@@ -131,10 +131,10 @@ class Student:
         source = self.source if source is None else source
         return self.run("make", "update", *([f"FROM={source}"] if source else []), status=status)
 
-    def update(self, source=None, status=0):
+    def update(self, source=None):
         """What `make update` runs, but in this process."""
         words = ["update", "--workbook", self.top, "--", self.source if source is None else source]
-        return said_by(run_main(cli.main, words, self.top, self.environment), status)
+        return said_by(run_main(cli.main, words, self.top, self.environment), 0)
 
     def read(self, name):
         return (self.top / name).read_bytes().decode()
@@ -282,7 +282,7 @@ def test_a_copy_asks_where_releases_come_from_unless_the_staff_have_said(tmp_pat
     course.release()
     student = course.student(kind)
     course.release({PAGE: "# The sum\n"})
-    assert "make update FROM=" in student.update("", status=0 if kind == "fork" else 1)
+    assert "make update FROM=" in student.make_update("", status=0 if kind == "fork" else 2)
 
     course = Course(tmp_path / "named")
     course.upstream = str(course.url)
@@ -388,7 +388,7 @@ def test_after_a_pull_that_stopped_it_names_the_way_out(course):
     commit(student.top)
     course.release({GRADED: STUB.replace("thm", "them")})
     student.run("git", *IDENTITY, "pull", "--no-rebase", status=1)
-    assert "git merge --abort" in student.update(status=1)
+    assert "git merge --abort" in student.make_update(status=2)
     student.run("git", "merge", "--abort")
     student.update()
     assert student.read(GRADED) == WORK
