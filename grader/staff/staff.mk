@@ -33,7 +33,7 @@ demo: setup ## set up, grade the reference solutions, and render a picture
 test: setup-dev ## the workbook's own tests
 	@$(call in_each,$(EXERCISE_DIRS),judges)
 	@mkdir -p $(BUILD)/tests/bin && ln -sf "$$(readlink -f $(VENV_PYTHON))" $(BUILD)/tests/bin/python3
-	PATH="$(BUILD)/tests/bin:$$PATH" PYTHONDONTWRITEBYTECODE= \
+	PATH="$(BUILD)/tests/bin:$$PATH" PYTHONDONTWRITEBYTECODE= EMURUN_KEPT_PROGRAMS=256 \
 	    $(VENV_PYTHON) -m pytest -n $$(($$(nproc) + 1)) --dist worksteal $(TESTS)
 
 new: setup ## staff: write a small working exercise in DIR, to edit into your own

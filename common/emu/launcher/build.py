@@ -22,7 +22,8 @@ EMU_DIR = Path(__file__).resolve().parent.parent
 SUFFIXES = (".cu", ".c", ".cpp", ".cc")
 # Oldest first. 90a is 9.0 with the instructions that later cards lack, such as wgmma.
 ARCHITECTURES = ("75", "80", "90a")
-KEPT_PROGRAMS = 16  # Each holds the emulator, and takes some 4 MB.
+# How nvcc's front end and its assembler say that the code is to blame, and not the machine.
+REFUSED = re.compile(r"^\d+ errors? detected in the compilation|aborted due to errors$", re.M)
 
 
 class BuildError(Exception):
@@ -91,12 +92,12 @@ def key_of(words: Sequence[str]) -> str:
     return hashlib.sha256("\0".join(words).encode()).hexdigest()[:24]
 
 
-def keep_program(program: Path, kept: Path) -> None:
+def keep_program(program: Path, kept: Path, most: int) -> None:
     """It appears whole or not at all, and the oldest make way."""
     kept.parent.mkdir(parents=True, exist_ok=True)
     with locked(kept.parent):
         Path(shutil.copy(program, kept.with_suffix(".part"))).replace(kept)
-        for old in sorted(kept.parent.iterdir(), key=os.path.getmtime)[:-KEPT_PROGRAMS]:
+        for old in sorted(kept.parent.iterdir(), key=os.path.getmtime)[:-most]:
             old.unlink()
 
 
@@ -148,7 +149,10 @@ class Toolchain:
         return [*nvcc, "--extended-lambda", *device] if source.suffix == ".cu" else nvcc
 
     def _compile(self, command: list[str], target: Path) -> str:
-        """Copies a kept object if no input has changed. Returns the compiler's warnings."""
+        """Copies a kept object if no input has changed. Returns the compiler's warnings.
+
+        A refusal is kept too: a program for a later device meets the older ones' at every run.
+        """
         entry = Path(self._settings["BUILD"], "emurun", key_of(command))
         entry.mkdir(parents=True, exist_ok=True)
         kept, record_path, rule = entry / "object.o", entry / "record.json", entry / "object.d"
@@ -156,11 +160,22 @@ class Toolchain:
             record = json.loads(record_path.read_text()) if record_path.exists() else None
             if not record or not record["digest"] or digest(record["inputs"]) != record["digest"]:
                 record_path.unlink(missing_ok=True)
-                warnings = self._run([*command, "-MD", "-MF", str(rule), "-o", str(kept)])
+                for stale in (kept, rule):
+                    stale.unlink(missing_ok=True)
+                try:
+                    said = self._run([*command, "-MD", "-MF", str(rule), "-o", str(kept)])
+                    is_refused = False
+                except BuildError as error:
+                    if not (REFUSED.search(str(error)) and rule.exists()):
+                        raise
+                    said, is_refused = str(error), True
                 inputs = [self._settings["TOOLCHAIN_STAMP"], *prerequisites(rule.read_text())]
-                record = {"inputs": inputs, "digest": digest(inputs), "warnings": warnings}
+                record = {"inputs": inputs, "digest": digest(inputs), "warnings": said}
+                record |= {"is_refused": is_refused}
                 rule.write_text(json.dumps(record))
                 rule.replace(record_path)
+            if record.get("is_refused"):
+                raise BuildError(record["warnings"])
             shutil.copyfile(kept, target)
         return str(record["warnings"])
 
@@ -207,5 +222,5 @@ class Toolchain:
         except BuildError:
             warnings = self._run(command)
         if contents and not warnings:
-            keep_program(path, kept)
+            keep_program(path, kept, int(self._settings["EMURUN_KEPT_PROGRAMS"]))
         return warnings

@@ -1,9 +1,11 @@
 """The emurun command itself: its inputs, its two runs and its exit status."""
 
 import json
+import re
 
 import pytest
 
+from emu.launcher.build import BuildError, Toolchain
 from emu.tests.emurun_support import TESTS, findings_in, kept_source, start_emurun
 from emu.tests.fixed_directory import fixed_directory
 
@@ -62,6 +64,34 @@ def test_runs_report_together_and_rebuild_on_change(project):
     (project / "include/value.h").write_text("#define VALUE 3\n")
     changed = run_project(project, "4")
     assert (changed.returncode, changed.stdout) == (4, "4 7 3 2\n")
+
+
+# Lists its input as nvcc does, and fails with the input's text unless there is none.
+COMPILER = 'echo >>"$0.runs"; echo "$5: $0" >"$3"; cat "$0"; test ! -s "$0" && touch "$5"'
+
+
+@pytest.mark.parametrize(
+    ("said", "runs"),
+    [
+        ('1 error detected in the compilation of "a.cu".', 1),
+        ("ptxas fatal   : Ptx assembly aborted due to errors", 1),
+        ("nvcc error   : 'cicc' died due to signal 9 (Kill signal)", 2),
+        ("ptxas fatal   : Memory allocation failure", 2),
+    ],
+)
+def test_a_refusal_is_kept_until_an_input_changes_and_a_mishap_never(tmp_path, said, runs):
+    toolchain, source = Toolchain(), tmp_path / "input"
+    toolchain._settings["BUILD"] = str(tmp_path)
+    command = ["sh", "-c", COMPILER, str(source)]
+    source.write_text(f"{said}\n")
+    for _ in range(2):
+        with pytest.raises(BuildError, match=re.escape(said)):
+            toolchain._compile(command, tmp_path / "0.o")
+    assert (tmp_path / "input.runs").read_text().count("\n") == runs
+
+    source.write_text("")
+    assert toolchain._compile(command, tmp_path / "0.o") == ""
+    assert (tmp_path / "0.o").exists()
 
 
 def test_linkers_warning_is_shown_at_every_run(tmp_path):
