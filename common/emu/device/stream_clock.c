@@ -1,17 +1,5 @@
 #include "emu/device/stream_clock.h"
 
-struct EmuOtherSteps {
-    uint32_t timelines;
-    uint32_t steps[];
-};
-
-uint32_t emu_stream_clock_step_on(EmuStreamClock clock, uint32_t timeline)
-{
-    if (timeline == clock.timeline)
-        return clock.step;
-    return clock.others && timeline < clock.others->timelines ? clock.others->steps[timeline] : 0;
-}
-
 static uint32_t larger(uint32_t a, uint32_t b)
 {
     return a > b ? a : b;

@@ -14,6 +14,11 @@
 // The host has a clock too, but takes no steps.
 enum { EMU_HOST_TIMELINE = 0, EMU_MAX_TIMELINES = 1024 };
 
+struct EmuOtherSteps {
+    uint32_t timelines;
+    uint32_t steps[];
+};
+
 // A step on one timeline, and all that comes before it. Cheap to copy and to keep.
 typedef struct {
     uint32_t timeline, step;
@@ -21,7 +26,12 @@ typedef struct {
 } EmuStreamClock;
 
 // The last step on `timeline` that the clock includes; 0 if there is none.
-uint32_t emu_stream_clock_step_on(EmuStreamClock clock, uint32_t timeline);
+static inline uint32_t emu_stream_clock_step_on(EmuStreamClock clock, uint32_t timeline)
+{
+    if (timeline == clock.timeline)
+        return clock.step;
+    return clock.others && timeline < clock.others->timelines ? clock.others->steps[timeline] : 0;
+}
 
 static inline bool emu_stream_clock_includes(EmuStreamClock clock, EmuStreamClock earlier)
 {

@@ -6,6 +6,14 @@
 
 // ops_rows.c: common computations, a row at a time. The suffix is the type of the sources.
 
+// As a result, so any NaN becomes the device's only one.
+static inline uint64_t emu_double_bits(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return value != value ? UINT64_C(0xFFF8000000000000) : bits;
+}
+
 // One operation at each width and signedness. NULL where it has no row form.
 typedef struct {
     EmuCompute *u32, *s32, *u64, *s64, *f32, *f64, *predicate;

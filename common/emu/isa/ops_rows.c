@@ -51,19 +51,12 @@
         *(uint32_t *)result = (expression);                                                        \
     }
 
-// Processors differ in the NaN that they produce; the device has just one of each width.
+// Processors differ in the NaN that they produce; the device has just one.
 static inline uint32_t single_bits(float value)
 {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
     return (int32_t)(bits & INT32_MAX) > 0x7F800000 ? INT32_MAX : bits;
-}
-
-static inline uint64_t double_bits(double value)
-{
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return value != value ? UINT64_C(0xFFF8000000000000) : bits;
 }
 
 // A NaN gives way to a number, and -0 is less than +0.
@@ -144,7 +137,7 @@ static inline uint32_t count_bits(uint32_t bits)
     MAP(name##_s64, int64_t, int64_t, expression)
 #define FLOAT_MAPS(name, expression)                                                               \
     MAP(name##_f32, uint32_t, float, single_bits(expression))                                      \
-    MAP(name##_f64, uint64_t, double, double_bits(expression))
+    MAP(name##_f64, uint64_t, double, emu_double_bits(expression))
 #define FLOAT_TESTS(name, expression)                                                              \
     TEST(name##_f32, float, expression)                                                            \
     TEST(name##_f64, double, expression)
@@ -210,7 +203,7 @@ const EmuRowOp emu_op_select = {SIGNLESS(select), .f32 = select_u32, .f64 = sele
 
 UNSIGNED_MAPS(mad, A * B + C)
 MAP(mad_f32, uint32_t, float, single_bits(fmaf(A, B, C)))
-MAP(mad_f64, uint64_t, double, double_bits(fma(A, B, C)))
+MAP(mad_f64, uint64_t, double, emu_double_bits(fma(A, B, C)))
 const EmuRowOp emu_op_mad = {SIGNLESS(mad), FLOATS(mad)};
 
 // Division by zero gives all ones, as on the device.
@@ -251,7 +244,7 @@ MAP(shr_s64, int64_t, int64_t, A >> (COUNT < 63 ? COUNT : 63))
 const EmuRowOp emu_op_shr = {INTEGERS(shr)};
 
 MAP(sqrt_f32, uint32_t, float, single_bits(sqrtf(A)))
-MAP(sqrt_f64, uint64_t, double, double_bits(sqrt(A)))
+MAP(sqrt_f64, uint64_t, double, emu_double_bits(sqrt(A)))
 const EmuRowOp emu_op_sqrt = {FLOATS(sqrt)};
 
 FLOAT_MAPS(rcp, 1 / A)
@@ -282,7 +275,7 @@ const EmuRowOp emu_op_to_single = {.u32 = to_single_u32, .s32 = to_single_s32, F
 
 MAP(to_double_u32, double, uint32_t, unsigned_to_double(A))
 MAP(to_double_s32, double, int32_t, A)
-MAP(to_double_f32, uint64_t, float, double_bits(A))
+MAP(to_double_f32, uint64_t, float, emu_double_bits(A))
 const EmuRowOp emu_op_to_double = {.u32 = to_double_u32, .s32 = to_double_s32, .f32 = to_double_f32};
 
 MAP(from_single_u32, uint32_t, float, single_to_unsigned(A))

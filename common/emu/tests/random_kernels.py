@@ -7,12 +7,13 @@ only the sameness of runs matters.
 
 import random
 
-REGISTERS = {"w": 6, "f": 5, "d": 3, "p": 3}
+REGISTERS = {"w": 6, "f": 5, "d": 3, "e": 3, "p": 3}
 WORDS = [0, 1, 2, 3, 4, 7, 16, 31, 32, 33, 64, 1000, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFE, 0xFFFFFFFF]
 SINGLES = [
     *(0, 0x80000000, 0x3F800000, 0xBF800000, 0x3F000000, 0x40200000, 0xC0600000, 0x00000001),
     *(0x807FFFFF, 0x4F000000, 0xCF000001, 0x4F800000, 0x7F7FFFFF, 0x7F800000, 0xFFC00001),
 ]
+DOUBLES = [0, 0x8000, 0x3FF0, 0xC004, 0x0001, 0x7FE0, 0x7FF0, 0x7FF9]  # Their top 16 bits.
 
 
 def spelled(opcodes, types, signature):
@@ -42,6 +43,9 @@ OPERATIONS = [
     ("cvt.u32.u64", "wd"),
     ("mul.hi.u32", "www"),
     ("mov.b64", "dd"),
+    ("cvt.f64.f32", "ef"),
+    ("fma.rn.f64", "eeee"),
+    ("cvt.rn.f32.f64", "fe"),
     ("shl.b64", "ddw"),
     ("shr.u64", "ddw"),
 ]
@@ -62,6 +66,8 @@ class Kernel:
         chance = self.random.random()
         if chance < 0.25 and kind == "f":
             return f"0f{self.random.choice(SINGLES):08X}"
+        if chance < 0.25 and kind == "e":
+            return f"0d{self.random.choice(DOUBLES):04X}{0:012}"
         if chance < 0.25 and kind != "p":
             return str(self.random.choice(WORDS))
         return latest if chance < 0.6 and latest[0] == kind else self.register(kind)
@@ -148,7 +154,7 @@ class Kernel:
                 (self.branch if chance < 0.92 else self.loop)(depth)
 
 
-TYPES = {"w": "b32", "f": "f32", "d": "b64", "p": "pred"}
+TYPES = {"w": "b32", "f": "f32", "d": "b64", "e": "f64", "p": "pred"}
 PROLOGUE = [
     *(f".reg .{TYPES[kind]} {kind}<{count}>;" for kind, count in REGISTERS.items()),
     ".reg .b32 sum, index, at, bits; .reg .b64 address, own; .reg .pred few, again;",
@@ -157,13 +163,15 @@ PROLOGUE = [
     *(f"shr.u32 w{i}, sum, {5 * i};" for i in range(REGISTERS["w"])),
     *(f"cvt.rn.f32.s32 f{i}, w{i}; sub.f32 f{i}, f{i}, 0f44000000;" for i in range(REGISTERS["f"])),
     *(f"mul.wide.s32 d{i}, sum, w{i};" for i in range(REGISTERS["d"])),
+    *(f"cvt.f64.f32 e{i}, f{i};" for i in range(REGISTERS["e"])),
     *(f"and.b32 bits, w{i}, 4; setp.eq.u32 p{i}, bits, 0;" for i in range(REGISTERS["p"])),
 ]
 EPILOGUE = [
     *(f"mad.lo.s32 sum, sum, 31, w{i};" for i in range(REGISTERS["w"])),
     *(
-        f"mov.b64 {{at, bits}}, d{i}; xor.b32 at, at, bits; mad.lo.s32 sum, sum, 31, at;"
-        for i in range(REGISTERS["d"])
+        f"mov.b64 {{at, bits}}, {kind}{i}; xor.b32 at, at, bits; mad.lo.s32 sum, sum, 31, at;"
+        for kind in "de"
+        for i in range(REGISTERS[kind])
     ),
     *(f"@p{i} add.s32 sum, sum, {1 << i};" for i in range(REGISTERS["p"])),
     "mad.wide.u32 address, index, 4, %0; st.global.u32 [address+8192], sum;",

@@ -151,6 +151,9 @@ static inline unsigned compare(RaceAccess *current, WordAccess part, RaceCell *c
 {
     const RaceRecord *old = race_relate(current, *cell);
     const unsigned relation = old->relation;
+    // Most cells of a long history are other warps' loads, which mean nothing to one more.
+    if (!(relation & (conflicts | RACE_SAME_WARP | RACE_OBSERVED)) && !old->ordered_lanes)
+        return relation;
     const uint32_t own = relation & RACE_SAME_WARP ? part.lanes : 0;
     const uint32_t harmless = old->ordered_lanes | (race_several(own) ? 0 : own);
     // Whoever draws the last ticket from a counter may reset it with a plain store.

@@ -1,6 +1,7 @@
 #include "emu/checks/race/order.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "emu/base/heap.h"
 #include "emu/checks/race/lanes.h"
@@ -295,6 +296,28 @@ void race_order_note_poll(RaceBlock *block, const EmuAccess *access)
     block->has_polled_global |= access->allocation != NULL;
 }
 
+// Of `lanes`, the first few that read the same place as `lane`, and know just what it does.
+static uint32_t lanes_like(const RaceBlock *block, const EmuAccess *access, unsigned lane,
+                           uint32_t lanes)
+{
+    const RaceThread *threads = &block->threads[access->group.warp * EMU_WARP_SIZE];
+    uint32_t rest = lanes;
+    for (unsigned next; rest; rest ^= 1u << next) {
+        next = emu_earliest_lane(access, rest);
+        if (access->offsets[next] != access->offsets[lane] ||
+            memcmp(&threads[next], &threads[lane], sizeof *threads) != 0)
+            break;
+    }
+    return lanes & ~rest;
+}
+
+static void share_clocks(RaceBlock *block, unsigned warp, unsigned lane, uint32_t others)
+{
+    EMU_EACH_BIT(other, others)
+    for (int role = 0; role < RACE_CLOCK_COUNT; role++)
+        race_clock_assign(&clocks_of(block, warp, other)[role], clocks_of(block, warp, lane)[role]);
+}
+
 void race_order_communicate(RaceBlock *block, RaceBlock *owner, const EmuAccess *access)
 {
     const bool reads = access->kind != EMU_STORE, writes = access->kind != EMU_LOAD;
@@ -311,6 +334,10 @@ void race_order_communicate(RaceBlock *block, RaceBlock *owner, const EmuAccess 
     for (uint32_t rest = access->group.lanes; rest;) {
         const unsigned lane = emu_earliest_lane(access, rest);
         rest ^= 1u << lane;
+        // A warp that polls one flag thus keeps one clock, and not 32 that are equal.
+        const uint32_t alike =
+            block->threads && !writes ? lanes_like(block, access, lane, rest) : 0;
+        rest ^= alike;
         const uint64_t first =
             (base + access->offsets[lane]) / 4 + (access->allocation ? 0 : FIRST_SHARED_WORD);
         for (uint64_t word = first; word < first + (access->bytes + 3) / 4; word++) {
@@ -319,6 +346,7 @@ void race_order_communicate(RaceBlock *block, RaceBlock *owner, const EmuAccess 
             if (writes && (block->threads || race_order_releases(access)))
                 send(block, beyond, access, lane, word);
         }
+        share_clocks(block, access->group.warp, lane, alike);
     }
     if (race_order_releases(access))
         change_warp(block, access->group.warp)->ticks++;

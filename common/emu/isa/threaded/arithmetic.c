@@ -214,6 +214,10 @@ WIDE(product_signed, int32_t, words, (int64_t)a * b);
 WIDE(join_words, uint32_t, words, (uint64_t)b << 32 | a);
 WIDE_SHIFT(shift_wide_left, a << (b & 63) & -(uint64_t)(b < 64));
 WIDE_SHIFT(shift_wide_right, a >> (b & 63) & -(uint64_t)(b < 64));
+WIDE_FORM(single_to_double_r, float, words, 0, emu_double_bits(a))
+WIDE_FORM(multiply_add_double_rrr, double, wides, other[i], emu_double_bits(fma(a, b, ROW(double, wides, EMU_C)[i])))
+static const EmuHandler single_to_double[EMU_FORMS] = {ENTRY(single_to_double_r)};
+static const EmuHandler multiply_add_double[EMU_FORMS] = {ENTRY(multiply_add_double_rrr)};
 WIDE_FORM(scale_unsigned, uint32_t, words, constant, (uint64_t)a << b)
 WIDE_FORM(scale_signed, int32_t, words, constant, (uint64_t)(int64_t)a << b)
 // clang-format on
@@ -334,6 +338,7 @@ static const EmuComputeHandlers computations[] = {
     {&emu_op_add.f32, add_single, add_single},
     {&emu_op_mad.u32, multiply_add, multiply_add},
     {&emu_op_mad.f32, multiply_add_single, multiply_add_single},
+    {&emu_op_mad.f64, multiply_add_double, NULL},
     {&emu_op_sub.u32, subtract, NULL},
     {&emu_op_sub.u64, subtract_wide, NULL},
     {&emu_op_sub.f32, subtract_single, subtract_single_from},
@@ -378,6 +383,7 @@ static const EmuComputeHandlers computations[] = {
     {&emu_op_widen.s32, widen_signed, NULL},
     {&emu_op_to_single.u32, unsigned_to_single, NULL},
     {&emu_op_to_single.s32, signed_to_single, NULL},
+    {&emu_op_to_double.f32, single_to_double, NULL},
     {&halves[0], low_word, NULL},
     {&halves[1], high_word, NULL},
     {&halves[2], join_words, NULL},
