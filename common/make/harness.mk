@@ -41,9 +41,11 @@ compile_cuda = $(count_seconds) mkdir -p $(@D) && \
     $(TOOL_ENV) $(2) $(NVCC) $(NVCCFLAGS) $(EMU_NVCCFLAGS) $(1) $(track_headers) \
     -c $< -o $(partial) && $(publish_object)
 # $(call link_for_device,LIBRARIES,OBJECTS THAT ARE NO PREREQUISITES)
+# A check starts these programs by the hundred, and loading GCC's libraries is two fifths of a start.
 link_for_device = $(clear_progress); mkdir -p $(@D) && \
     set -- $(2) $(filter %.o,$^) $(EMU_LDLIBS) $(CUDA_LIBS) $(1) -o $(partial) && \
-    { $(TOOL_ENV) $(CXX) "$$@" $(EMU_QUICK_LDFLAGS) 2>/dev/null || $(CXX) "$$@"; } && $(publish)
+    { $(TOOL_ENV) $(CXX) "$$@" $(EMU_QUICK_LDFLAGS) -static-libstdc++ -static-libgcc 2>/dev/null || \
+        $(CXX) "$$@"; } && $(publish)
 
 $(BUILD)/%.c.o: $(ROOT)/%.c $(TOOLCHAIN_STAMP)
 	$(Q)$(show_progress) $(make_directory) && $(cached) $(CC) $(CFLAGS) -I$(ROOT) $(EXTRA_CFLAGS) \

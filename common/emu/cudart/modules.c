@@ -11,6 +11,7 @@ typedef struct EmuHostModule {
     const void *handle, *fatbin;
     char *ptx; // If there is no fatbin; until it is loaded.
     EmuModule *loaded;
+    const char *resources; // Its kernels', once it is loaded.
 } Module;
 
 typedef struct EmuHostSymbol {
@@ -86,21 +87,26 @@ static bool is_managed(const void *closure, const char *name)
     return false;
 }
 
-static void bind_symbol(EmuRuntime *runtime, EmuModule *module, uint32_t index,
-                        const char *resources)
+// At its first use, since a program may have many that it never launches.
+static void bind_kernel(const EmuRuntime *runtime, Symbol *symbol)
 {
-    Symbol *symbol = &runtime->symbols.items[index];
-    EmuSymbolDeclaration *declared = &symbol->declared;
-    EmuKernel *kernel = declared->is_kernel ? emu_module_kernel(module, declared->name) : NULL;
-    if (kernel) {
-        emu_kernel_set_resources(kernel, emu_cubin_find_resources(resources, declared->name));
-        const EmuKernelInfo *info = emu_kernel_info(kernel);
-        const uint32_t most = runtime->device->spec->block_shared_bytes;
-        const uint32_t room =
-            emu_kernel_shared_bytes(info) < most ? most - emu_kernel_shared_bytes(info) : 0;
-        symbol->function = (EmuHostKernel){kernel, info, room, .carveout_percent = -1};
-        memcpy(symbol->function.cluster, info->cluster, sizeof info->cluster);
-    }
+    const Module *module = &runtime->modules.items[symbol->module];
+    EmuKernel *kernel = emu_module_kernel(module->loaded, symbol->declared.name);
+    if (!kernel)
+        return;
+    emu_kernel_set_resources(kernel,
+                             emu_cubin_find_resources(module->resources, symbol->declared.name));
+    const EmuKernelInfo *info = emu_kernel_info(kernel);
+    const uint32_t most = runtime->device->spec->block_shared_bytes;
+    const uint32_t room =
+        emu_kernel_shared_bytes(info) < most ? most - emu_kernel_shared_bytes(info) : 0;
+    symbol->function = (EmuHostKernel){kernel, info, room, .carveout_percent = -1};
+    memcpy(symbol->function.cluster, info->cluster, sizeof info->cluster);
+}
+
+static void bind_if_managed(EmuRuntime *runtime, const EmuModule *module, uint32_t index)
+{
+    EmuSymbolDeclaration *declared = &runtime->symbols.items[index].declared;
     const EmuAllocation *managed =
         declared->managed_pointer ? emu_module_variable(module, declared->name) : NULL;
     if (managed) {
@@ -131,10 +137,11 @@ static EmuModule *load(EmuCall *call, uint32_t index)
     if (!ptx)
         refuse_module(call);
     module->loaded = emu_module_load(call->device, ptx, is_managed, &(Loading){runtime, index});
-    const char *own = emu_cubin_first_resources(ptx);
+    const char *own = emu_cubin_first_resources(emu_module_text(module->loaded));
+    module->resources = own ? own : runtime->twin_resources;
     for (uint32_t i = 0; i < runtime->symbols.count; i++)
         if (runtime->symbols.items[i].module == index)
-            bind_symbol(runtime, module->loaded, i, own ? own : runtime->twin_resources);
+            bind_if_managed(runtime, module->loaded, i);
     free(ptx);
     return module->loaded;
 }
@@ -156,6 +163,8 @@ EmuHostKernel *emu_modules_function(EmuCall *call, const void *host_function)
     if (!symbol)
         return NULL;
     load(call, symbol->module);
+    if (symbol->declared.is_kernel && !symbol->function.kernel)
+        bind_kernel(call->runtime, symbol);
     return symbol->function.kernel ? &symbol->function : NULL;
 }
 

@@ -18,6 +18,9 @@ typedef bool EmuIsManaged(const void *closure, const char *name);
 EmuModule *emu_module_load(EmuDevice *device, const char *ptx, EmuIsManaged *is_managed,
                            const void *closure);
 
+// Its own copy of the PTX.
+const char *emu_module_text(const EmuModule *module);
+
 // By mangled name; NULL if absent.
 EmuAllocation *emu_module_variable(const EmuModule *module, const char *name);
 

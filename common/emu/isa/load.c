@@ -130,6 +130,11 @@ EmuModule *emu_module_load(EmuDevice *device, const char *text, EmuIsManaged *is
     return module;
 }
 
+const char *emu_module_text(const EmuModule *module)
+{
+    return module->ptx->text;
+}
+
 EmuAllocation *emu_module_variable(const EmuModule *module, const char *name)
 {
     const uint32_t number = emu_table_get(&module->ptx->variable_names, emu_text(name), 0);

@@ -48,9 +48,10 @@ static bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+// With no branch, since a name's letters and digits come in any order.
 static bool is_name_character(char c)
 {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '$';
+    return ((unsigned)(c | ' ') - 'a' < 26) | is_digit(c) | (c == '_') | (c == '$');
 }
 
 static const char *skip_blanks(PtxLexer *lexer, const char *c)
@@ -145,19 +146,6 @@ EmuText ptx_advance(PtxLexer *lexer)
     lexer->token.text = (EmuText){start, end - start};
     lexer->next = end;
     return consumed;
-}
-
-bool ptx_at(const PtxLexer *lexer, const char *text)
-{
-    return emu_text_is(lexer->token.text, text);
-}
-
-bool ptx_accept(PtxLexer *lexer, const char *text)
-{
-    if (!ptx_at(lexer, text))
-        return false;
-    ptx_advance(lexer);
-    return true;
 }
 
 void ptx_expect(PtxLexer *lexer, const char *text)

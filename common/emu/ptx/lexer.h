@@ -36,8 +36,20 @@ _Noreturn void ptx_fail_expecting(PtxLexer *lexer, const char *what);
 // Consumes the current token, and returns its text.
 EmuText ptx_advance(PtxLexer *lexer);
 
-bool ptx_at(const PtxLexer *lexer, const char *text);
-bool ptx_accept(PtxLexer *lexer, const char *text);
+// Inline, so that the test for a mark is that of one character.
+static inline bool ptx_at(const PtxLexer *lexer, const char *text)
+{
+    return *lexer->token.text.start == *text && emu_text_is(lexer->token.text, text);
+}
+
+static inline bool ptx_accept(PtxLexer *lexer, const char *text)
+{
+    if (!ptx_at(lexer, text))
+        return false;
+    ptx_advance(lexer);
+    return true;
+}
+
 void ptx_expect(PtxLexer *lexer, const char *text);
 EmuText ptx_expect_kind(PtxLexer *lexer, PtxTokenKind kind, const char *what);
 uint32_t ptx_expect_count(PtxLexer *lexer, uint32_t limit);

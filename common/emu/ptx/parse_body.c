@@ -146,12 +146,18 @@ static void parse_label(PtxParser *parser, uint32_t scope, EmuText name)
     }
 }
 
+static void count_lines(PtxParser *parser, const char *end)
+{
+    for (const char *at = parser->counted; (at = memchr(at, '\n', end - at)); at++)
+        parser->lines_before++;
+    parser->counted = end;
+}
+
 // statement = registers | variable ";" | location | ".pragma" ... ";" | label | instruction | ";"
 static void parse_statement(PtxParser *parser, uint32_t scope)
 {
     PtxLexer *lexer = &parser->lexer;
-    for (; parser->counted < lexer->token.text.start; parser->counted++)
-        parser->lines_before += *parser->counted == '\n';
+    count_lines(parser, lexer->token.text.start);
     if (lexer->token.kind == PTX_TOKEN_WORD) {
         const EmuText word = ptx_advance(lexer);
         if (ptx_accept(lexer, ":"))

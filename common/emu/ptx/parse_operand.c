@@ -14,7 +14,9 @@ void ptx_check_nesting(PtxParser *parser, int depth)
 static int64_t position_in(const PtxDeclaration *declaration, EmuText name)
 {
     const uint32_t stem = declaration->name.length;
-    if (name.length < stem || (name.length == stem) != (declaration->range == 0) ||
+    // Names differ most at their ends.
+    if (name.length < stem || name.start[stem - 1] != declaration->name.start[stem - 1] ||
+        (name.length == stem) != (declaration->range == 0) ||
         memcmp(name.start, declaration->name.start, stem) != 0)
         return -1;
     int64_t position = 0;
