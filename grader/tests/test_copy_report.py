@@ -3,6 +3,8 @@
 import html
 import random
 import re
+import subprocess
+import sys
 
 import pytest
 from fake_course import Class
@@ -158,3 +160,11 @@ def test_a_class_page_names_equal_wrong_files_and_no_grade_moves(course):
     )
     assert headings(section) == ["100% ann ↔ bob identical both fail"]
     assert "bob" not in (cohort.out / "feedback/ann.html").read_text()
+
+
+def test_it_does_without_matplotlib_and_leaves_no_stand_in_for_others():
+    program = "import sys, workbook.course.fingerprints; print(*sys.modules)"
+    command = [sys.executable, "-c", program]
+    loaded = subprocess.check_output(command, cwd=ROOT / "grader", text=True).split()
+    assert "copydetect" in loaded
+    assert [name for name in loaded if name.startswith("matplotlib")] == []

@@ -5,7 +5,17 @@ into points by the `rubric`. `report` shows the results. `tutor` holds the stude
 `course` the staff's.
 """
 
-from .score.grading import grade_exercise
-from .score.scoring import Result
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .score.grading import Result, grade_exercise
 
 __all__ = ["Result", "grade_exercise"]
+
+
+def __getattr__(name: str) -> object:
+    """Many commands grade nothing, and importing what does would be most of their time."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(".score.grading", __name__), name)

@@ -122,7 +122,7 @@ def _stub(root: Path, name: str) -> str:
 def _part(name: str, works: Sequence[Work], stub: str, forms_cache: Path) -> str:
     if len(works) < 2:
         return ""
-    from .overlap import Comparison, form_of  # Its libraries take a second or two to load.
+    from .overlap import Comparison, form_of  # Its libraries take a moment to load.
 
     texts = _grouped((work.text, work) for work in works)
     known, digests = _load(forms_cache), {text: _digest(text) for text in texts}

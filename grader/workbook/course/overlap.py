@@ -10,12 +10,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from copydetect import CodeFingerprint, compare_files
-from copydetect.utils import filter_code, hashed_kgrams
 from numpy.typing import NDArray
 from scipy import sparse
 
 from ..build.sources import without_comments
+from .fingerprints import CodeFingerprint, compare_files, filter_code, hashed_kgrams
 
 STRETCH = 25
 LEAST_SHARED = 20  # Stretches. Fewer come about by chance.

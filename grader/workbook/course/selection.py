@@ -2,6 +2,7 @@
 
 import functools
 import json
+import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -105,8 +106,8 @@ class Selector:
         stems = [PurePosixPath(name).stem for name in self._by_name]
         self._mistaken_names = {stem + suffix for stem in stems for suffix in _MISTAKEN_SUFFIXES}
         tops = ["common", "handouts", *(exercise.directory for exercise in exercises)]
-        folders = [workbook.root / top for top in tops]
-        self._given = {path.name.lower() for folder in folders for path in folder.rglob("*.c*")}
+        listings = (names for top in tops for _, _, names in os.walk(workbook.root / top))
+        self._given = {name.lower() for names in listings for name in names if ".c" in name}
         template = workbook.root / WRITEUP_TEMPLATE
         self._template = template.read_bytes().split() if template.is_file() else []
 

@@ -13,7 +13,7 @@ from ..sandbox.process import Runner
 from .attempt import Attempt, Plan, open_attempt
 from .scoring import Result
 
-__all__ = ["Plan", "grade", "grade_exercise"]
+__all__ = ["Plan", "Result", "grade", "grade_exercise"]
 
 
 def grade(machine: Machine, exercises: Sequence[Exercise], plan: Plan) -> list[Result]:
