@@ -1,6 +1,7 @@
 """The grader as a package, away from its checkout. Its libraries are those of the tests' Python."""
 
 import ast
+import json
 import re
 import shutil
 import subprocess
@@ -12,7 +13,9 @@ import pytest
 from fake_course import Class
 from fake_workbook import ROOT
 
+from emu.tests.emurun_support import BUILD
 from workbook import libraries
+from workbook.sandbox.process import plain_environment
 
 PACKAGE = ROOT / "grader/workbook"
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
@@ -37,7 +40,7 @@ def as_git_url(repository):
 
 
 @pytest.mark.parametrize("packed", [as_wheel, as_git_url])
-def test_it_installs_whole_and_grades_a_class(course, tmp_path, packed):
+def test_it_installs_whole_and_grades_a_class_and_a_workbook_by_path(course, tmp_path, packed):
     repository, site = tmp_path / "repository", tmp_path / "site"
     shutil.copytree(ROOT / "grader", repository / "grader", ignore=shutil.ignore_patterns("*.pyc"))
     install = [*PIP, "install", *OFFLINE, "--no-compile", "--target", site]
@@ -53,6 +56,13 @@ def test_it_installs_whole_and_grades_a_class(course, tmp_path, packed):
         [*command, *cohort.flags], cwd=tmp_path, env=environment, check=True, timeout=300
     )
     assert cohort.points() == {"ann": 4, "bob": 1}
+
+    command = [command[0], "--workbook", ROOT, "--submission", ROOT / "solutions"]
+    environment = plain_environment() | {"PYTHONPATH": str(site), "BUILD": str(BUILD)}
+    environment |= {"LAB_DEVICE": "emu", "LAB_ESTIMATE": "off"}
+    flags = ["--only", "saxpy", "--json", "result.json"]
+    subprocess.run([*command, *flags], cwd=tmp_path, env=environment, check=True, timeout=900)
+    assert json.loads((tmp_path / "result.json").read_text())["exercises"]["saxpy"]["points"] == 5
 
 
 def test_every_library_that_it_imports_is_declared_and_looked_for():

@@ -182,7 +182,7 @@ def publish(
         student.create()
         staff.create()
         before = student.tip("main")
-        main = _students_commit(student, before, tree, message)
+        main = students_commit(student, before, tree, message)
         solutions = _staffs_commit(staff, student, main, answers)
         student.advance("main", main)
         staff.advance("main", main)
@@ -200,7 +200,7 @@ def _uninterrupted() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _students_commit(student: Repository, main: str, tree: Path, message: str) -> str:
+def students_commit(student: Repository, main: str, tree: Path, message: str) -> str:
     """What main is to be. The instructor's own commits on it are kept."""
     with tempfile.TemporaryDirectory() as scratch:
         index = Path(scratch, "index")

@@ -1,11 +1,9 @@
 """A release works away from this checkout, and holds no answer in any file or commit."""
 
 import io
-import json
 import os
 import shutil
 import subprocess
-import sys
 
 import pytest
 from release.answers import Answers
@@ -186,25 +184,3 @@ def test_pages_lose_staff_blocks_and_dead_links(tmp_path):
         "See [a](a.md#x), b and [c](https://example.org).\n"
         "| [a](a.md) | kept |\n```\nx[i](y)\n```\n"
     )
-
-
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_grader_installs_with_pip_and_grades_a_workbook_by_path(source, tmp_path):
-    ignored = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(ROOT / "grader", tmp_path / "repository/grader", ignore=ignored)
-    pip = [sys.executable, "-m", "pip", "-q"]
-    offline = ["--no-index", "--no-deps", "--no-build-isolation"]
-    if source == "wheel":
-        run(tmp_path, *pip, "wheel", *offline, "./repository/grader")
-        (package,) = tmp_path.glob("*.whl")
-    else:
-        git(tmp_path / "repository", "init", "-q")
-        git(tmp_path / "repository", "add", ".")
-        git(tmp_path / "repository", "-c", "user.name=a", "-c", "user.email=a@b", "commit", "-qm.")
-        package = f"git+file://{tmp_path}/repository#subdirectory=grader"
-    run(tmp_path, *pip, "install", *offline, "--no-compile", "--target", "site", package)
-
-    grade = ["site/bin/workbook-grade", "--workbook", ROOT, "--submission", SOLUTIONS]
-    environment = ["env", "PYTHONPATH=site", f"BUILD={WORKBOOK.build}"]
-    run(tmp_path, *environment, *grade, "--only", "saxpy", "--json", "result.json")
-    assert json.loads((tmp_path / "result.json").read_text())["exercises"]["saxpy"]["points"] == 5

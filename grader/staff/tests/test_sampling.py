@@ -11,6 +11,11 @@ from pathlib import Path
 import pytest
 from solution_text import ROOT, SOLUTIONS, text_of
 
+from emu.predict import model
+from emu.predict.card import load_card
+from emu.predict.tools import find_tools
+from emu.tests.timing.accuracy import RememberingTools
+from harness.predict_records import as_json
 from workbook.build.compiler import compile_for_architecture
 from workbook.build.machine import open_machine
 from workbook.build.sources import Sources, stage
@@ -34,6 +39,17 @@ def machine():
 @pytest.fixture(scope="module")
 def card(machine):
     return open_card(machine, "h100")
+
+
+@pytest.fixture(autouse=True)
+def model_in_this_process(monkeypatch):
+    """With the machine code kept from run to run. test_predict.py starts the real program."""
+
+    def predict_records(machine, card, records):
+        tools = RememberingTools(**vars(find_tools(machine.toolchain.nvcc)))
+        return [as_json(model.predict(path, load_card(card.path), tools)) for path in records]
+
+    monkeypatch.setattr("workbook.score.prediction.rows.predict_records", predict_records)
 
 
 @contextlib.contextmanager

@@ -12,7 +12,7 @@ import tarfile
 
 import pytest
 from release.git import git
-from release.repositories import Repository, publish
+from release.repositories import Repository, students_commit
 from solution_files import ROOT
 
 from emu.tests.in_process import run_main
@@ -87,8 +87,10 @@ class Course:
         write(self.tree, files or {})
         if has_record:
             write_record(self.tree, [GRADED, "mean/mean.cu"], self.upstream)
-        staff = Repository(self.home / "out/staff")
-        publish(Repository(self.url), staff, self.tree, "Release", {})
+        students = Repository(self.url)  # No update reads the staff's.
+        students.create()
+        tip = students_commit(students, students.tip("main"), self.tree, "Release")
+        students.advance("main", tip)
         with tarfile.open(self.tarball, "w:gz", compresslevel=1) as tarball:
             tarball.add(self.tree, "cuda-workbook")
 
@@ -353,6 +355,7 @@ runpy.run_path("common/update", run_name="__main__")
 """
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("kind", ["template", "tarball"])
 def test_an_update_killed_at_any_step_is_finished_by_the_next(course, kind):
     start = course.student(kind)
