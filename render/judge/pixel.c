@@ -46,11 +46,15 @@ Cover pixel_cover(const Pixel *pixel, int circle)
                     (pixel->y + 0.5) / scene->height);
 }
 
+static inline float4 paint_at(const Scene *scene, int circle, float2 center)
+{
+    return shade(scene->recipe->shading, scene->shape[circle], scene->color[circle], center);
+}
+
 float4 pixel_paint(const Pixel *pixel, int circle)
 {
     const Scene *scene = pixel->scene;
-    return shade(scene->recipe->shading, scene->shape[circle], scene->color[circle],
-                 pixel_center(pixel->x, pixel->y, scene->width, scene->height));
+    return paint_at(scene, circle, pixel_center(pixel->x, pixel->y, scene->width, scene->height));
 }
 
 // Adds the circles from nearby[*next] backwards, and stops at one that is on the edge, which it
@@ -59,14 +63,16 @@ static Front add_until_edge(const Pixel *pixel, int *next, Front front)
 {
     const Scene *scene = pixel->scene;
     const double x = (pixel->x + 0.5) / scene->width, y = (pixel->y + 0.5) / scene->height;
+    const float2 center = pixel_center(pixel->x, pixel->y, scene->width, scene->height);
     for (int at = *next; at >= 0 && front.through > HIDDEN; at--) {
-        const Cover cover = cover_of(scene->shape[pixel->nearby[at]], x, y);
+        const int circle = pixel->nearby[at];
+        const Cover cover = cover_of(scene->shape[circle], x, y);
         if (cover == COVER_ON_EDGE) {
             *next = at;
             return front;
         }
         if (cover == COVER_YES)
-            front = add_behind(front, pixel_paint(pixel, pixel->nearby[at]));
+            front = add_behind(front, paint_at(scene, circle, center));
     }
     *next = -1;
     return front;

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTES = 64 * 1024, ARENA_ALIGNMENT = 8, FIRST_CAPACITY = 16 };
+enum { FIRST_CHUNK_BYTES = 4096, CHUNK_DOUBLINGS = 4, ARENA_ALIGNMENT = 8, FIRST_CAPACITY = 16 };
 
 static void *checked(void *memory)
 {
@@ -24,6 +24,11 @@ char *emu_copy_of(const char *text)
 void *emu_zeroed(size_t count, size_t item_bytes)
 {
     return checked(calloc(count ? count : 1, item_bytes ? item_bytes : 1));
+}
+
+void *emu_partly_zeroed(size_t bytes, size_t zeroed_bytes)
+{
+    return memset(checked(malloc(bytes)), 0, zeroed_bytes);
 }
 
 void *emu_resized(void *memory, size_t old_bytes, size_t new_bytes)
@@ -56,7 +61,10 @@ void *emu_arena_take(EmuArena *arena, size_t bytes)
 {
     bytes = (bytes + ARENA_ALIGNMENT - 1) / ARENA_ALIGNMENT * ARENA_ALIGNMENT;
     if (!arena->next || bytes > arena->bytes_left) {
-        arena->bytes_left = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
+        const uint32_t earlier = arena->chunks.count;
+        const size_t usual = (size_t)FIRST_CHUNK_BYTES
+                             << (earlier < CHUNK_DOUBLINGS ? earlier : CHUNK_DOUBLINGS);
+        arena->bytes_left = bytes > usual ? bytes : usual;
         arena->next = emu_zeroed(arena->bytes_left, 1);
         EMU_PUSH(arena->chunks, arena->next);
     }

@@ -7,6 +7,10 @@
 
 void *emu_zeroed(size_t count, size_t item_bytes);
 
+// With only its first `zeroed_bytes` zeroed: for a record that ends in buffers which are written
+// before they are read. The pages of those that are never used then cost nothing.
+void *emu_partly_zeroed(size_t bytes, size_t zeroed_bytes);
+
 // Like realloc, with the new bytes zeroed.
 void *emu_resized(void *memory, size_t old_bytes, size_t new_bytes);
 

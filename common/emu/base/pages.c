@@ -40,12 +40,13 @@ static void shrink_to(EmuPagePool *pool, size_t bytes)
     }
 }
 
-// A huge page costs one fault in place of 512, but only an aligned range can have one.
+// A huge page costs one fault in place of 512, but only an aligned range can have one. Small pages
+// cost least if they are mapped together.
 static void *map_fresh(size_t bytes)
 {
     const size_t slack = bytes >= HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : 0;
-    char *mapped =
-        mmap(NULL, bytes + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (slack ? 0 : MAP_POPULATE);
+    char *mapped = mmap(NULL, bytes + slack, PROT_READ | PROT_WRITE, flags, -1, 0);
     if (mapped == MAP_FAILED)
         return NULL;
     if (!slack)

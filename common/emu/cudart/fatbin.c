@@ -104,14 +104,19 @@ char *emu_fatbin_ptx(const void *wrapper, int architecture)
 {
     Entry entry;
     const uint8_t *payload = find_ptx(entries_of(wrapper), architecture, &entry);
-    char *text = NULL;
+    char *resources = NULL;
     size_t length;
-    FILE *out = payload ? open_memstream(&text, &length) : NULL;
+    FILE *out = payload ? open_memstream(&resources, &length) : NULL;
     if (!out)
         return NULL;
-    fprintf(out, "%.*s", (int)entry.payload_bytes, (const char *)payload);
     write_resources(out, entries_of(wrapper), architecture);
     fclose(out);
+
+    // Not through the stream, which would copy a long text again each time that it doubled.
+    const size_t ptx_bytes = strnlen((const char *)payload, entry.payload_bytes);
+    char *text = emu_partly_zeroed(ptx_bytes + length + 1, 0);
+    memcpy(mempcpy(text, payload, ptx_bytes), resources, length + 1);
+    free(resources);
     return text;
 }
 

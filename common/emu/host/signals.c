@@ -174,7 +174,7 @@ void emu_signals_install(void)
         return;
     emu_process.catches_signals = true;
     // A stack of its own lets the handler report that the program's has overflowed.
-    const stack_t stack = {.ss_sp = emu_zeroed(1, HANDLER_STACK_BYTES),
+    const stack_t stack = {.ss_sp = emu_partly_zeroed(HANDLER_STACK_BYTES, 0),
                            .ss_size = HANDLER_STACK_BYTES};
     sigaltstack(&stack, NULL);
     const struct sigaction action = {.sa_sigaction = on_fatal_signal,

@@ -142,6 +142,8 @@ EMU_INLINE void load(const EmuAccess *access)
             gather(access, target, EMU_BANK_WORD, memory, 4, false);
         else if (bytes == 1 && target.width == EMU_BANK_WORD && !is_signed)
             gather(access, target, EMU_BANK_WORD, memory, 1, false);
+        else if (bytes == 2 && target.width == EMU_BANK_WORD && !is_signed)
+            gather(access, target, EMU_BANK_WORD, memory, 2, false);
         else if (!target.bank)
             continue;
         else if (bytes == 8)

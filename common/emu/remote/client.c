@@ -42,7 +42,7 @@ EmuClient *emu_client_connect(int socket, EmuRuntime *runtime)
         give_up();
     }
     close(window);
-    EmuClient *client = emu_zeroed(1, sizeof *client);
+    EmuClient *client = emu_partly_zeroed(sizeof *client, offsetof(EmuClient, body));
     client->socket = socket;
     client->runtime = runtime;
     return client;

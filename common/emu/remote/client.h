@@ -17,6 +17,8 @@ struct EmuClient {
     EmuMirrors mirrors;
     EMU_ARRAY(EmuParameterSizes) kernels;
     EmuTable kernel_numbers; // From a host function to an index + 1.
+
+    // Last, since they start unset.
     _Alignas(EMU_PART_ALIGNMENT) uint8_t body[EMU_MAX_BODY_BYTES];
     EmuMessage received;
 };

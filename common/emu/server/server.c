@@ -16,7 +16,7 @@ EmuServer *emu_server_start(int socket, const char *executable)
     if (!emu_is_here())
         abort();
     emu_take_turn(); // For good, so that a fault in a kernel's instructions is known as such.
-    EmuServer *server = emu_zeroed(1, sizeof *server);
+    EmuServer *server = emu_partly_zeroed(sizeof *server, offsetof(EmuServer, request.body));
     server->socket = socket;
     server->executable = executable;
     server->runtime = &emu_process.runtime;

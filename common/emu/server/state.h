@@ -26,6 +26,7 @@ struct EmuServer {
     EMU_ARRAY(EmuManagedVariable *) untold;
     EMU_ARRAY(struct EmuWindowRange) ranges; // Those in use, sorted.
 
+    // Last, since they start unset.
     EmuMessage request, reply; // The client's request, and its reply to one of the server's.
     uint8_t answer[EMU_MAX_BODY_BYTES];
 };

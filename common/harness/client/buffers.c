@@ -55,6 +55,7 @@ static void map_slots(LabArena *arena)
     if (arena->order.slot_count == 0 || from >= arena->order.arena_bytes)
         return;
     mapped = arena->order.arena_bytes;
+    lab_map_ahead((char *)arena + from, mapped - from);
     lab_parallel(mapped - from, (size_t)4 << 20, map_part, (char *)arena + from);
 }
 
@@ -131,6 +132,8 @@ void lab_buffers_fetch(LabArena *arena, void *const *buffers)
         size_t bytes = lab_role_is_read_back(slot->role) ? slot->bytes : 0;
         if (slot->counted_by >= 0) // The rest may hold scratch that was never set.
             bytes = cell * lab_counted(*(const int *)buffers[slot->counted_by], bytes / cell);
+        if (emu_active() && !lab_slot_is_uploaded(slot)) // The others' pages are mapped by now.
+            lab_map_ahead((char *)arena + slot->offset, bytes);
         copy(slot, (char *)arena + slot->offset, buffers[i], bytes, cudaMemcpyDeviceToHost);
         if (slot->guarded)
             copy(slot, arena->result.guards[i], (char *)buffers[i] + slot->room_bytes,

@@ -47,7 +47,7 @@ bool lab_conclude(LabVerdict *verdict)
 
 const LabData *lab_try(const LabCase *test)
 {
-    LabVerdict *verdict = lab_alloc(1, sizeof *verdict);
+    LabVerdict *verdict = lab_alloc_sparse(sizeof *verdict);
     lab_run_case(&own_run, test, verdict);
     lab_conclude(verdict);
     free(verdict);

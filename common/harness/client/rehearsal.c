@@ -26,7 +26,7 @@ bool lab_rehearse(const LabCase *small)
     char *self = realpath("/proc/self/exe", NULL);
     if (!self)
         lab_die("cannot find this program, to run it on the emulator: %s", strerror(errno));
-    LabTrial *trial = lab_alloc(1, sizeof *trial);
+    LabTrial *trial = lab_alloc_sparse(sizeof *trial);
     lab_judge_afresh((LabTarget){self, true}, small, 1, true, trial);
 
     const bool unchecked = trial->outcome == LAB_UNSUPPORTED || trial->outcome == LAB_MACHINE_FAULT;

@@ -40,7 +40,7 @@ static bool ask(LabRun *run, LabRequest request);
 
 LabChild *lab_child_start(LabTarget target)
 {
-    LabChild *child = lab_alloc(1, sizeof *child);
+    LabChild *child = lab_alloc_sparse(sizeof *child);
     int output[2], warden[2], emulator[2];
     lab_must(pipe2(output, O_CLOEXEC), "make a pipe");
     lab_must(fcntl(output[0], F_SETFL, O_NONBLOCK), "set up a pipe");
@@ -56,10 +56,11 @@ LabChild *lab_child_start(LabTarget target)
     }
     child->printed.fd = output[0];
     child->warden_fd = warden[0];
-    child->run = (LabRun){.ask = ask,
-                          .owner = child,
-                          .arena = target.emulated ? child->server.arena : child->driver.arena,
-                          .emulated = target.emulated};
+    LabRun *run = &child->run; // Member by member, to leave its pages untouched.
+    run->ask = ask;
+    run->owner = child;
+    run->arena = target.emulated ? child->server.arena : child->driver.arena;
+    run->emulated = target.emulated;
     const int theirs[] = {output[1], warden[1], emulator[0], emulator[1]};
     for (int i = 0; i < LAB_COUNT(theirs); i++)
         close(theirs[i]);
@@ -278,7 +279,7 @@ void lab_child_report(LabChild *child, LabVerdict *verdict)
 // In a verdict of its own at first, since no error of an earlier case explains this ending.
 static void report_last_words(const LabChild *child, LabVerdict *verdict)
 {
-    LabVerdict *own = lab_alloc(1, sizeof *own);
+    LabVerdict *own = lab_alloc_sparse(sizeof *own);
     lab_ending_explain(&child->ending, &child->printed, "after its last case", own);
     for (int i = 0; i < own->count; i++)
         lab_verdict_add(verdict, &own->findings[i]);

@@ -105,7 +105,7 @@ static void keep_failure(LabGroup *group, const Pass *pass, LabTrial *trial, con
     if (wrong && needed == 1 && pass->target.emulated &&
         !lab_verdict_error(&group->verdict, "wrong-answer")) {
         const LabCase least = lab_shrink_case(pass->target, &run[count - 1]);
-        LabTrial *smallest = lab_alloc(1, sizeof *smallest);
+        LabTrial *smallest = lab_alloc_sparse(sizeof *smallest);
         lab_judge_afresh(pass->target, &least, 1, true, smallest);
         keep_findings(group, pass, smallest, &least, 1);
         free(smallest);
@@ -130,7 +130,7 @@ static void keep_public_failure(LabGroup *group, const Pass *pass, const LabCase
     LabCase *twins = memcpy(lab_alloc((size_t)count, sizeof *twins), run, count * sizeof *run);
     const int needed =
         lab_find_public_failure(pass->target, twins, count, is_small && pass->target.emulated);
-    LabTrial *trial = lab_alloc(1, sizeof *trial);
+    LabTrial *trial = lab_alloc_sparse(sizeof *trial);
     if (needed) {
         const bool explained = lab_verdict_error(&group->verdict, "wrong-answer");
         lab_judge_afresh(pass->target, twins + count - needed, needed, !explained, trial);
@@ -186,7 +186,7 @@ static bool can_stretch(const Pass *pass, const LabResult *before)
 static LabOutcome run_pass(LabGroup *group, const Pass *pass)
 {
     LabCase *run = lab_alloc(MAX_CASES, sizeof *run);
-    LabTrial *trial = lab_alloc(1, sizeof *trial);
+    LabTrial *trial = lab_alloc_sparse(sizeof *trial);
     LabChild *child = lab_child_start(pass->target);
     LabOutcome outcome = LAB_RIGHT;
     for (int i = 0, count = 0; i < group->count && trial->outcome == LAB_RIGHT; i++) {

@@ -21,7 +21,7 @@ static void run_trial(LabChild *child, const LabCase *test, bool explain, const 
     run->explain = explain;
     run->right = right;
     // A verdict of its own at first, so that what the driver reports cannot crowd out the judge.
-    LabVerdict *own = lab_alloc(1, sizeof *own), *verdict = &trial->verdict;
+    LabVerdict *own = lab_alloc_sparse(sizeof *own), *verdict = &trial->verdict;
     lab_run_case(run, test, own);
     if (lab_env_number("LAB_FORBID_LIBRARIES", 0))
         lab_forbid_libraries(&run->result, own);

@@ -10,7 +10,7 @@ int lab_shrink_history(LabTarget target, const LabCase *tests, int count)
 {
     // Alone; after one other call; the four equal calls that show a leak; everything.
     const int lengths[] = {1, 2, 4, count};
-    LabTrial *trial = lab_alloc(1, sizeof *trial);
+    LabTrial *trial = lab_alloc_sparse(sizeof *trial);
     int needed = 0;
     for (int i = 0, tried = 0; i < LAB_COUNT(lengths) && !needed; i++) {
         if (lengths[i] > count || lengths[i] <= tried)
@@ -42,7 +42,7 @@ static bool is_wrong_with(LabTarget target, const LabCase *test, const char *nam
     const LabCase smaller = lab_case_with_integer(test, name, value);
     if (lab_problem.refuse && lab_problem.refuse(&smaller))
         return false;
-    LabTrial *trial = lab_alloc(1, sizeof *trial);
+    LabTrial *trial = lab_alloc_sparse(sizeof *trial);
     lab_judge_afresh(target, &smaller, 1, false, trial);
     const bool wrong = trial->outcome == LAB_WRONG;
     free(trial);

@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { MAX_THREADS = 16 }; // More would only queue for memory.
 
@@ -81,6 +82,17 @@ static void copy_part(size_t begin, size_t end, void *context)
 void lab_copy_bytes(void *to, const void *from, size_t bytes)
 {
     lab_parallel(bytes, (size_t)4 << 20, copy_part, &(Copy){to, from});
+}
+
+static void map_part(size_t begin, size_t end, void *memory)
+{
+    enum { POPULATE_WRITE = 23 }; // MADV_POPULATE_WRITE, which glibc names from 2.35 on.
+    madvise((char *)memory + begin, end - begin, POPULATE_WRITE);
+}
+
+void lab_map_ahead(void *memory, size_t bytes)
+{
+    lab_parallel(bytes, (size_t)4 << 20, map_part, memory);
 }
 
 typedef struct {

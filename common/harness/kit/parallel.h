@@ -27,4 +27,8 @@ void lab_copy_bytes(void *to, const void *from, size_t bytes);
 
 void lab_fill_ints(int *cells, size_t count, int value);
 
+// Asks for pages that are about to be written, which costs far less than a fault for each. `memory`
+// is the start of one. The kernel may decline.
+void lab_map_ahead(void *memory, size_t bytes);
+
 #endif

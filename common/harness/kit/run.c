@@ -154,11 +154,25 @@ void lab_run_begin(LabRun *run, const LabCase *test)
     plan_order(run);
 }
 
+static void map_uploads(LabRun *run)
+{
+    for (int i = 0; i < run->order.slot_count; i++) {
+        const LabSlot *slot = &run->order.slots[i];
+        const size_t end = slot->offset + whole_pages(slot->room_bytes);
+        if (lab_slot_is_uploaded(slot) && end > run->mapped_bytes) {
+            lab_map_ahead(slot_of(run, i), slot->room_bytes);
+            run->mapped_bytes = end;
+        }
+    }
+}
+
 void lab_run_open(LabRun *run)
 {
     ask(run, LAB_OPEN);
     if (!run->lost && run->order.arena_bytes > LAB_ARENA_BYTES)
         lab_die("a case may use at most %zu GiB on the host", LAB_ARENA_BYTES >> 30);
+    if (!run->lost)
+        map_uploads(run);
 }
 
 void lab_run_put(LabRun *run, int buffer, const void *cells)

@@ -37,6 +37,7 @@ struct LabRun {
     LabResult result;
     bool lost; // The driver is gone. Further requests do nothing, and nothing was read back.
 
+    size_t mapped_bytes; // Of the arena, by earlier cases.
     bool owns_inputs;
     int equal_cases; // How many in a row have differed only in their seeds.
 };

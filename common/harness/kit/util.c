@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 void lab_die(const char *format, ...)
 {
@@ -35,6 +36,15 @@ void *lab_alloc(size_t count, size_t size)
         lab_die("the host has no memory left for %zu elements of %zu bytes", count, size);
     ask_for_huge_pages(memory, count * size);
     return memory;
+}
+
+void *lab_alloc_sparse(size_t bytes)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), whole = (bytes + page - 1) / page * page;
+    void *memory = aligned_alloc(page, whole);
+    if (!memory)
+        lab_die("the host has no memory left for %zu bytes", bytes);
+    return madvise(memory, whole, MADV_DONTNEED) == 0 ? memory : memset(memory, 0, whole);
 }
 
 char *lab_format(const char *format, ...)

@@ -17,6 +17,10 @@ _Noreturn void lab_die(const char *format, ...) LAB_PRINTF(1);
 // Zeroed memory, or a clear error.
 void *lab_alloc(size_t count, size_t size);
 
+// The same for a large record of which little is ever used, such as a verdict. Its pages cost
+// nothing until they are touched, where calloc may write to them all.
+void *lab_alloc_sparse(size_t bytes);
+
 // A new string.
 char *lab_format(const char *format, ...) LAB_PRINTF(1);
 

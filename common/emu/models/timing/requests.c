@@ -46,17 +46,34 @@ static void find_pieces(const EmuAccess *access, unsigned shift, Pieces *pieces)
     pieces->count = count;
 }
 
-// The same without the lanes, and at once for a dense access.
+static bool never_goes_back(const uint32_t *offsets)
+{
+    uint32_t descents = 0;
+    for (int lane = 1; lane < EMU_WARP_SIZE; lane++)
+        descents += offsets[lane] < offsets[lane - 1];
+    return !descents;
+}
+
+// The same without the lanes: at once for a dense access, and with no search for an ordered one.
 static void find_span(const EmuAccess *access, unsigned shift, Pieces *pieces)
 {
-    if (access->group.lanes != EMU_ALL_LANES || access->span != EMU_WARP_SIZE ||
-        (uint32_t)access->stride > 1u << shift) {
+    const uint32_t *offsets = access->offsets;
+    const bool is_whole = access->group.lanes == EMU_ALL_LANES;
+    uint32_t count = 0;
+    if (is_whole && access->span == EMU_WARP_SIZE && (uint32_t)access->stride <= 1u << shift) {
+        for (uint32_t at = offsets[0] >> shift; at <= offsets[31] >> shift; at++)
+            pieces->numbers[count++] = at;
+    } else if (is_whole && never_goes_back(offsets)) {
+        for (uint32_t lane = 0, last = UINT32_MAX; lane < EMU_WARP_SIZE; lane++) {
+            const uint32_t number = pieces->numbers[count] = offsets[lane] >> shift;
+            count += number != last;
+            last = number;
+        }
+    } else {
         find_pieces(access, shift, pieces);
         return;
     }
-    pieces->count = 0;
-    for (uint32_t at = access->offsets[0] >> shift; at <= access->offsets[31] >> shift; at++)
-        pieces->numbers[pieces->count++] = at;
+    pieces->count = count;
 }
 
 static uint32_t count_pieces(const EmuAccess *access, unsigned shift)

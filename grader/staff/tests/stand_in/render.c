@@ -17,11 +17,12 @@ typedef struct {
 
 static void draw_within_tile(const Canvas *canvas, int circle, PixelRange pixels, int *opaque)
 {
+    const int width = canvas->width, height = canvas->height; // `opaque` might be either.
     const float4 shape = canvas->circles.shape[circle], color = canvas->circles.color[circle];
     for (int y = pixels.y_begin; y < pixels.y_end; y++) {
         for (int x = pixels.x_begin; x < pixels.x_end; x++) {
-            const float2 center = pixel_center(x, y, canvas->width, canvas->height);
-            float4 *front = &canvas->front[y * canvas->width + x];
+            const float2 center = pixel_center(x, y, width, height);
+            float4 *front = &canvas->front[y * width + x];
             if (1 - front->w < HIDDEN || !circle_covers(shape, center))
                 continue;
             const float4 paint = shade(canvas->circles.shading, shape, color, center);
