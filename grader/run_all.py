@@ -25,6 +25,9 @@ def use_recent_python() -> None:
 def main(directory: Path) -> int:
     """Runs the command line; by default on the exercise in `directory`, if it holds one."""
     use_recent_python()
+    from workbook import libraries
+
+    libraries.restart_if_lacking(libraries.CORE, ROOT)
     from workbook import cli
 
     return cli.main(root=ROOT, directory=directory)

@@ -6,7 +6,10 @@ from fake_judge import NAMES, Judge
 from fake_term import Term
 from fake_workbook import ATTEMPT, make_workbook, write_tree
 
+from workbook.build import toolchain
 from workbook.sandbox.process import Outcome, Runner, plain_environment
+
+HEADERS = {}
 
 
 def spare_the_judges_a_process(top, monkeypatch):
@@ -24,8 +27,20 @@ def spare_the_judges_a_process(top, monkeypatch):
     monkeypatch.setattr(Runner, "run", run)
 
 
+def ask_the_compiler_once(monkeypatch):
+    """Where the system's headers are. Only the environment could change its answer."""
+    ask = toolchain._system_header_directories
+
+    def directories(runner):
+        key = tuple(plain_environment().items())
+        return HEADERS.get(key) or HEADERS.setdefault(key, ask(runner))
+
+    monkeypatch.setattr(toolchain, "_system_header_directories", directories)
+
+
 @pytest.fixture
 def course(tmp_path, capsys, monkeypatch):
+    ask_the_compiler_once(monkeypatch)
     spare_the_judges_a_process(tmp_path, monkeypatch)
     for name in ("BUILD", "LAB_DEVICE", "NO_COLOR"):
         monkeypatch.delenv(name, raising=False)

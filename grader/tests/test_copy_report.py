@@ -163,7 +163,7 @@ def test_a_class_page_names_equal_wrong_files_and_no_grade_moves(course):
 
 
 def test_it_does_without_matplotlib_and_leaves_no_stand_in_for_others():
-    program = "import sys, workbook.course.fingerprints; print(*sys.modules)"
+    program = "import sys, workbook.course.copydetect_names; print(*sys.modules)"
     command = [sys.executable, "-c", program]
     loaded = subprocess.check_output(command, cwd=ROOT / "grader", text=True).split()
     assert "copydetect" in loaded

@@ -57,6 +57,12 @@ def require(libraries: Libraries, root: Path) -> None:
         )
 
 
+def restart_if_lacking(libraries: Libraries, root: Path) -> None:
+    """For a script to call before it imports the grader, which it would otherwise do twice."""
+    if _missing(libraries):
+        _restart(root, sys.argv[0])
+
+
 def has_setup(root: Path) -> bool:
     return (root / "common/setup/__main__.py").exists()
 

@@ -1,5 +1,6 @@
 """A release holds only what git tracks. This finds what it needs, and would therefore lack."""
 
+import functools
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -19,7 +20,7 @@ _CODE = re.compile(r".*(\.(c|h|cuh|mk|py|awk|sh|css|html)|/Makefile|/hints\.toml
 _CODE_DIRECTORIES = ("common", "grader/workbook")
 
 # Where one file names another: an include, a link in a page, and any word of a Makefile.
-_INCLUDE = re.compile(r'^\s*#\s*include\s*"([^"]+)"', re.MULTILINE)
+_INCLUDE = re.compile(r'\n[ \t]*#\s*include\s*"([^"]+)"')
 _LINK = re.compile(r"\]\(([^)#:\s]+)")
 _WORD = re.compile(r"[\w./-]+\.\w+")
 
@@ -34,13 +35,17 @@ def _named_by(root: Path, name: str) -> Iterator[str]:
         named = _WORD.findall(re.sub(r"#.*", "", path.read_text(errors="replace")))
     elif path.suffix in (".c", ".h", ".cu", ".cuh", ".md"):
         pattern = _LINK if path.suffix == ".md" else _INCLUDE
-        named = pattern.findall(path.read_text(errors="replace"))
+        named = pattern.findall("\n" + path.read_text(errors="replace"))
     else:
         return
     for word in named:
-        tops = (os.path.dirname(name), "common")
-        yield from (os.path.normpath(os.path.join(top, word)) for top in tops)
-        yield from [os.path.normpath(word)] if "/" in word else []
+        yield from _meanings(os.path.dirname(name), word)
+
+
+@functools.cache
+def _meanings(directory: str, word: str) -> list[str]:
+    tops = (directory, "common", *([""] if "/" in word else []))
+    return [os.path.normpath(os.path.join(top, word)) for top in tops]
 
 
 def _essentials(exercise: Exercise) -> Iterator[str]:

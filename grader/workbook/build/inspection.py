@@ -163,8 +163,9 @@ def _library_code(name: str, text: str, objects: Iterable[Path]) -> Iterator[Fin
     """The emulator counts the library code that runs. This finds what is kept for the GPU."""
     for path in objects:
         data = path.read_bytes()
-        used = set(re.findall(rb"\.loc\s+(\d+)\s", data))
-        headers = [header for number, header in _LIBRARY_HEADER.findall(data) if number in used]
+        listed = _LIBRARY_HEADER.findall(data)
+        used = set(re.findall(rb"\.loc\s+(\d+)\s", data)) if listed else set()
+        headers = [header for number, header in listed if number in used]
         if any(not header.endswith(_ALWAYS_COMPILED) for header in headers):
             line = first_line(text, r"\b(?:cub|thrust)\s*::") or first_line(text, "cub/|thrust/")
             message = "the file has device code from Thrust or CUB, which this exercise forbids"

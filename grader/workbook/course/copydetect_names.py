@@ -1,4 +1,4 @@
-"""copydetect's fingerprints, without its wait for matplotlib.
+"""What overlap.py takes from copydetect, without its wait for matplotlib.
 
 Its package imports pyplot for a report that is never made here, and that takes longer than
 comparing a whole class. So it is shown an empty module, and whoever comes later gets the real one.

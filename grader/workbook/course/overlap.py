@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ..build.sources import without_comments
-from .fingerprints import CodeFingerprint, compare_files, filter_code, hashed_kgrams
+from .copydetect_names import CodeFingerprint, compare_files, filter_code, hashed_kgrams
 
 STRETCH = 25
 LEAST_SHARED = 20  # Stretches. Fewer come about by chance.

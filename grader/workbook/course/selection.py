@@ -105,11 +105,16 @@ class Selector:
             self._by_name.setdefault(plain_name(PurePosixPath(name).name), []).append(name)
         stems = [PurePosixPath(name).stem for name in self._by_name]
         self._mistaken_names = {stem + suffix for stem in stems for suffix in _MISTAKEN_SUFFIXES}
-        tops = ["common", "handouts", *(exercise.directory for exercise in exercises)]
-        listings = (names for top in tops for _, _, names in os.walk(workbook.root / top))
-        self._given = {name.lower() for names in listings for name in names if ".c" in name}
         template = workbook.root / WRITEUP_TEMPLATE
         self._template = template.read_bytes().split() if template.is_file() else []
+
+    @functools.cached_property
+    def _given(self) -> set[str]:
+        """The names of the workbook's own sources."""
+        root, exercises = self._workbook.root, self._workbook.rubric.exercises.values()
+        tops = ["common", "handouts", *(exercise.directory for exercise in exercises)]
+        listings = (names for top in tops for _, _, names in os.walk(root / top))
+        return {name.lower() for names in listings for name in names if ".c" in name}
 
     def is_graded_name(self, name: str) -> bool:
         return plain_name(name) in self._by_name
@@ -163,7 +168,7 @@ class Selector:
     def _note(self, haul: _Haul, path: Parts, entry: Entry) -> None:
         plain = plain_name(entry.name)
         is_code = plain.endswith(CODE_SUFFIXES) or plain in self._mistaken_names
-        is_foreign_code = is_code and plain not in self._given
+        is_foreign_code = is_code and plain not in self._by_name and plain not in self._given
         if entry.is_link:
             haul.links.append(path)
         elif plain == "makefile":

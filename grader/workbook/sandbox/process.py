@@ -46,8 +46,8 @@ class Outcome:
 def plain_environment() -> dict[str, str]:
     """The environment for any program that may run a student's code."""
     return {
-        name: value
-        for name, value in os.environ.items()
+        name: os.environ[name]
+        for name in os.environ
         if name in _PASSED_VARIABLES or name.startswith(_PASSED_PREFIXES)
     }
 
