@@ -108,6 +108,9 @@ class Kernel:
         words = ", ".join(f"w{i}" for i in self.random.sample(range(REGISTERS["w"]), count))
         kind, words = (f"v{count}.u32", f"{{{words}}}") if count > 1 else ("u32", words)
         stores = self.random.random() < 0.4
+        if count == 1 and self.random.random() < 0.3:
+            kind = self.random.choice(["u16", "u16", "s16"])
+            place = place.replace("]", self.random.choice(["]", "+2]"]))
         self.lines.append(
             f"st.{space}.{kind} {place}, {words};"
             if stores

@@ -279,10 +279,36 @@ static void make_record(RaceAccess *current, uint32_t time)
         race_pool_intern(&check->pool, check->observer.device->findings, &current->record);
 }
 
+// The tiles of a matrix product have long histories, which outgrow the processor's cache. Walking
+// all the lanes' together lets their misses overlap.
+static void fetch_histories(const RaceAccess *current, uint32_t lanes)
+{
+    const uint32_t *offsets = current->event->offsets;
+    const RaceSlot *slots[EMU_WARP_SIZE];
+    EMU_EACH_BIT(lane, lanes)
+    slots[lane] = current->shadow->rows[offsets[lane] / RACE_ROW_BYTES].slots;
+    while (lanes) {
+        EMU_EACH_BIT(lane, lanes)
+        {
+            if (!slots[lane]) {
+                lanes ^= 1u << lane;
+                continue;
+            }
+            const RaceCell *cells =
+                &slots[lane]->cells[offsets[lane] / RACE_WORD_BYTES % RACE_ROW_WORDS];
+            __builtin_prefetch(cells);
+            __builtin_prefetch(cells + 3);
+            slots[lane] = slots[lane]->next;
+        }
+    }
+}
+
 static void check_lanes(RaceAccess *current, uint32_t lanes)
 {
     const EmuAccess *access = current->event;
     const unsigned words = (access->bytes + RACE_WORD_BYTES - 1) / RACE_WORD_BYTES;
+    if (words == 4 && lanes == EMU_ALL_LANES && !access->allocation)
+        fetch_histories(current, lanes);
     for (uint32_t rest = race_check_common_cases(current, lanes); rest;) {
         const uint32_t offset = access->offsets[emu_earliest_lane(access, rest)];
         const WordAccess part = {

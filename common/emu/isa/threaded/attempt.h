@@ -5,7 +5,7 @@
 
 #include "emu/isa/threaded/vectors.h"
 
-enum { WORD = 4 };
+enum { SHORT = 2, WORD = 4 };
 
 // `is_wide` and `kind` are constants once inlined.
 typedef struct {

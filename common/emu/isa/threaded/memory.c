@@ -156,6 +156,36 @@ EMU_INLINE bool move_scattered(Attempt *attempt, uint32_t lanes)
     return true;
 }
 
+// As move_scattered, for a load of 16 bits. Each lane reads the aligned word around its own, which
+// lies in the same page.
+EMU_INLINE bool move_shorts(Attempt *attempt, uint32_t lanes)
+{
+    _Alignas(EMU_VECTOR_BYTES) uint32_t offsets[EMU_WARP_SIZE], words[EMU_WARP_SIZE];
+    if (!find_region(attempt, address_in(attempt, __builtin_ctz(lanes))) ||
+        (uintptr_t)attempt->region.memory % WORD || !locate_lanes(attempt, lanes, SHORT, offsets))
+        return false;
+    EACH_PART(i)((U32 *)words)[i] = ((const U32 *)offsets)[i] / WORD;
+    THROUGH_MEMORY(words);
+    const EmuObserverSet audience = audience_of(attempt);
+    if (audience) {
+        EmuAccess access;
+        describe(attempt, lanes, 1, offsets, &access);
+        access.bytes = access.element_bytes = SHORT;
+        emu_find_pattern(&access);
+        EMU_PUBLISH_TO(attempt->step->device, audience, access, &access);
+    }
+    count(attempt, __builtin_popcount(lanes) * SHORT);
+    Words result;
+    EACH_PART(i)
+    {
+        const U32 around = gather_part(attempt->region.memory, words + i * PART_LANES, WORD);
+        result.part[i] = choose((U32)((((const U32 *)offsets)[i] & SHORT) != 0), around >> 16,
+                                around & UINT16_MAX);
+    }
+    blend_words((uint32_t *)(attempt->words + attempt->op->rows[0]), result, lanes);
+    return true;
+}
+
 // Whether all of `lanes` have the first one's address.
 EMU_INLINE bool is_one_address(const Attempt *attempt, uint32_t lanes)
 {
@@ -225,12 +255,12 @@ EMU_INLINE bool move_anywhere(Attempt *attempt, uint32_t lanes)
                                           : move_scattered(attempt, lanes);
 }
 
-#define SCATTERED(name, is_wide, kind)                                                             \
+#define SCATTERED(name, is_wide, kind, move)                                                       \
     static __attribute__((noinline)) bool try_##name(EmuOp *op, uint8_t *words, uint8_t *wides,    \
                                                      EmuStep *step, uint32_t lanes)                \
     {                                                                                              \
         Attempt attempt = ATTEMPT(is_wide, kind);                                                  \
-        return move_anywhere(&attempt, lanes);                                                     \
+        return move(&attempt, lanes);                                                              \
     }                                                                                              \
     static __attribute__((noinline)) HANDLER(name)                                                 \
     {                                                                                              \
@@ -240,8 +270,9 @@ EMU_INLINE bool move_anywhere(Attempt *attempt, uint32_t lanes)
     }
 
 #define ACCESSES(name, is_wide)                                                                    \
-    SCATTERED(load_##name, is_wide, EMU_LOAD)                                                      \
-    SCATTERED(store_##name, is_wide, EMU_STORE)                                                    \
+    SCATTERED(load_short_##name, is_wide, EMU_LOAD, move_shorts)                                   \
+    SCATTERED(load_##name, is_wide, EMU_LOAD, move_anywhere)                                       \
+    SCATTERED(store_##name, is_wide, EMU_STORE, move_anywhere)                                     \
     HALVES(broadcast_##name, is_wide, EMU_LOAD, 1, 0, load_##name)                                 \
     HALVES(broadcast_two_##name, is_wide, EMU_LOAD, 2, 0, load_##name)                             \
     HALVES(broadcast_four_##name, is_wide, EMU_LOAD, 4, 0, load_##name)                            \
@@ -267,5 +298,6 @@ EMU_INLINE EmuHandler likeliest_handler(bool is_wide, EmuAccessKind kind, uint32
 
 const EmuMemoryHandlers SIZED(emu_memory_handlers) = {
     .load = {[EMU_BANK_WORD] = ENTRY(load_shared), ENTRY(load_generic)},
+    .load_short = {[EMU_BANK_WORD] = ENTRY(load_short_shared), ENTRY(load_short_generic)},
     .store = {[EMU_BANK_WORD] = ENTRY(store_shared), ENTRY(store_generic)},
 };

@@ -78,6 +78,7 @@ typedef struct {
 // For plain accesses, by the width of the address.
 typedef struct {
     EmuHandler load[EMU_BANK_COUNT], store[EMU_BANK_COUNT];
+    EmuHandler load_short[EMU_BANK_COUNT]; // One element of 16 bits, with no sign.
 } EmuMemoryHandlers;
 
 typedef struct {

@@ -179,7 +179,9 @@ static bool add_access(Translator *translator, bool stores)
 {
     const EmuInstruction *access = translator->instruction;
     const EmuOperand *values = stores ? access->sources + 1 : access->targets;
-    bool suits = access->type.bits == 32 && access->order == EMU_PLAIN;
+    const bool is_short = !stores && access->type.bits == 16 && access->elements == 1 &&
+                          access->type.kind != PTX_SIGNED;
+    bool suits = (access->type.bits == 32 || is_short) && access->order == EMU_PLAIN;
     for (uint32_t i = 0; i < access->elements; i++)
         suits &= values[i].width == EMU_BANK_WORD;
     if (!suits)
@@ -188,7 +190,9 @@ static bool add_access(Translator *translator, bool stores)
     for (uint32_t i = 0; i < access->elements; i++)
         rows[i] = offset_of(translator, in_row(translator, values[i], i));
     rows[EMU_ADDRESS] = offset_of(translator, in_row(translator, access->sources[0], EMU_ADDRESS));
-    const EmuHandler *handlers = stores ? translator->memory->store : translator->memory->load;
+    const EmuHandler *handlers = stores     ? translator->memory->store
+                                 : is_short ? translator->memory->load_short
+                                            : translator->memory->load;
     EmuOp *op = add_op(translator, handlers[access->sources[0].width]);
     memcpy(op->rows, rows, sizeof rows);
     op->immediate = access->immediate;
