@@ -17,11 +17,11 @@
 // clang-format off
 #define SDL_FUNCTIONS(EACH) \
     EACH(CreateTexture) EACH(CreateWindowAndRenderer) EACH(DestroyRenderer) \
-    EACH(DestroyWindow) EACH(GetCurrentVideoDriver) EACH(GetError) \
-    EACH(GetTicks) EACH(Init) EACH(Quit) \
+    EACH(Delay) EACH(DestroyWindow) EACH(GetCurrentVideoDriver) EACH(GetError) \
+    EACH(GetTicks) EACH(Init) EACH(PollEvent) EACH(Quit) \
     EACH(RenderClear) EACH(RenderCopy) EACH(RenderPresent) \
     EACH(RenderSetLogicalSize) EACH(SetError) EACH(SetWindowTitle) \
-    EACH(UpdateTexture) EACH(WaitEventTimeout)
+    EACH(UpdateTexture)
 // clang-format on
 
 static struct {
@@ -121,14 +121,18 @@ bool window_show(Window *window, const Picture *picture, const char *title)
     sdl.UpdateTexture(window->texture, NULL, picture->rgb, 3 * picture->width);
     repaint(window, title);
 
+    // Not SDL_WaitEventTimeout: under X11 it wakes itself over a second connection, and a wake-up
+    // that arrives after the window has closed ends the program with an error.
     Wish wish = KEEP_WAITING;
     while (wish == KEEP_WAITING) {
         SDL_Event event;
-        if (sdl.WaitEventTimeout(&event, POLL_MS))
+        if (sdl.PollEvent(&event))
             wish = handle_event(window, &event, title);
         else if (!window->paused &&
                  sdl.GetTicks() - window->shown_at_ms >= 1000 / MOVIE_FRAMES_PER_SECOND)
             wish = NEXT_FRAME;
+        else
+            sdl.Delay(POLL_MS);
     }
     window->shown_at_ms = sdl.GetTicks();
     return wish == NEXT_FRAME;
