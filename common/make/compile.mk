@@ -37,7 +37,7 @@ count_seconds = test ! -t 2 || test "$$TERM" = dumb || { \
     trap 'kill $$!; printf >&2 "\033[K"' EXIT; };
 
 # Start the recipe of one of the workbook's own C files with this.
-show_progress = $(announce_once) $(show_source)
+show_progress = $(announce_once) $(show_source) $(count_seconds)
 announce_once = $(if $(announced),,$(eval announced := yes)\
     echo "compiling the workbook's own code, which is kept for next time" >&2;)
 

@@ -169,6 +169,7 @@ def _make_page(options: argparse.Namespace, subject: Subject) -> int:
             return EXIT_FAILED
         case, notes = (named, ()) if named else _case_of(subject, attempt)
         terminal.print(f"Recording {shlex.join([f'./{exercise.program}', *case.flags])}")
+        terminal.show_status("recording")
         page = options.page or workbook.build / "steps" / f"{exercise.name}.html"
         page.parent.mkdir(exist_ok=True)
         recorder = Recorder(machine, attempt.job, case)

@@ -203,6 +203,23 @@ def test_colour_only_where_it_is_welcome(desk, monkeypatch, screen, no_color, co
     assert ("\033[" in stream.getvalue()) == colored
 
 
+def test_a_status_counts_its_seconds_until_the_next_line(monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr("workbook.report.terminal.TICK_SECONDS", 0.001)
+    stream = type("Stream", (io.StringIO,), {"isatty": lambda _: True})()
+    terminal, deadline = Terminal(stream), time.monotonic() + 60
+    terminal.show_status("compiling")
+    terminal.show_status("testing")
+    while stream.getvalue().count("testing... (") < 3:
+        assert time.monotonic() < deadline
+        time.sleep(0.001)
+    terminal.print("done")
+    time.sleep(0.05)
+
+    later = stream.getvalue().partition("testing...")[2]
+    assert re.fullmatch(r"(\r\033\[Ktesting\.\.\. \(\d+ s\))+\r\033\[Kdone\n", later)
+
+
 def test_hints_come_one_at_a_time_and_start_again_with_a_new_failure(desk):
     desk.save(small=[WRONG, RACE])
     assert desk.hints() == ["any race"]

@@ -1,9 +1,11 @@
 """Writes for a person: colour where it is welcome, and findings as a compiler would."""
 
+import contextlib
 import os
 import sys
 import textwrap
 import threading
+import time
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +16,7 @@ from ..rubric import Exercise
 from ..score.evidence import Device
 
 MAX_SHOWN_FINDINGS = 4
+TICK_SECONDS = 1.0
 
 _COLORS = {
     "pass": "1;32",
@@ -33,10 +36,10 @@ class Terminal:
     def __init__(self, stream: TextIO, root: Path | None = None) -> None:
         self._stream = stream
         self._root = root
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._is_screen = stream.isatty() and os.environ.get("TERM") != "dumb"
         self._has_color = self._is_screen and not os.environ.get("NO_COLOR")
-        self._has_status = False
+        self._status_ends: threading.Event | None = None  # While a status is shown.
 
     def paint(self, text: str, meaning: str) -> str:
         color = _COLORS.get(meaning)
@@ -44,12 +47,14 @@ class Terminal:
 
     def print(self, text: str = "") -> None:
         encoding = self._stream.encoding or "utf-8"
-        self._write(text.encode(encoding, "replace").decode(encoding) + "\n", is_status=False)
+        self._write(text.encode(encoding, "replace").decode(encoding) + "\n", None)
 
     def show_status(self, text: str) -> None:
-        """A line that the next one replaces. Logs are spared it."""
+        """A line that counts its seconds until the next one replaces it. Logs are spared it."""
         if self._is_screen:
-            self._write(f"{text}...", is_status=True)
+            ends = threading.Event()
+            self._write(f"{text}...", ends)
+            threading.Thread(target=self._count_seconds, args=(text, ends), daemon=True).start()
 
     def print_findings(self, findings: Iterable[Finding], directory: str) -> None:
         """The few that matter most, of the exercise in `directory`. Notes wait for errors to go."""
@@ -90,11 +95,21 @@ class Terminal:
             file = os.path.relpath(self._root / file)
         return f"{file}:{max(line, 1)}"
 
-    def _write(self, text: str, is_status: bool) -> None:
+    def _count_seconds(self, text: str, ends: threading.Event) -> None:
+        start = time.monotonic()
+        with contextlib.suppress(OSError):  # The terminal has been closed.
+            while not ends.wait(TICK_SECONDS) and threading.main_thread().is_alive():
+                with self._lock:
+                    if not ends.is_set():
+                        self._write(f"{text}... ({time.monotonic() - start:.0f} s)", ends)
+
+    def _write(self, text: str, status_ends: threading.Event | None) -> None:
         with self._lock:
-            self._stream.write(("\r\033[K" if self._has_status else "") + text)
+            shown, self._status_ends = self._status_ends, status_ends
+            if shown and shown is not status_ends:
+                shown.set()
+            self._stream.write(("\r\033[K" if shown else "") + text)
             self._stream.flush()
-            self._has_status = is_status
 
 
 def _advice(finding: Finding) -> tuple[str, str, str]:

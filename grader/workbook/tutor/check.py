@@ -53,6 +53,8 @@ class _Commentary(StatusLine):
             for row in takewhile(bool, self._unshown(exercise)):
                 self.terminal.print(row)
                 self._shown += 1
+            if self._unshown(exercise):
+                self.say(f"{exercise.name}: testing")
 
     def finish(self, exercise: Exercise) -> None:
         """Shows the rows that were held up by a group that never ran."""

@@ -127,6 +127,7 @@ def _predict(
     if (options.row or options.case) and len(exercises) > 1:
         raise InputError("ROW= and CASE= are for one exercise: run this in its directory")
     rows = {one.name: chosen_rows(one, options.row, options.case) for one in exercises}
+    terminal.show_status("building the emulator")
     machine = open_machine(workbook, Runner(), "emu")
     usual = exercises[0].speed_rule.predict or card_for_estimates() or DEFAULT_CARD
     card = open_card(machine, options.card or usual, Path.cwd() if options.card else None)
