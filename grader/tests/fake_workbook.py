@@ -28,14 +28,31 @@ rows = { 1M = "-n 1M", 2M = "-n 2M" }
 STUB = '#include "sum.h"\nint sum(int n)\n{\n    // TODO(1): Add them up.\n    return 0;\n}\n'
 ATTEMPT = STUB.replace("return 0", "return n")
 
+# Nearly all submissions differ only in their comments, and gcc would be half of their tests' time.
+# So one that has no line but these gets an empty object. Any other is really compiled.
+_SOUND_LINES = r"""
+ *//.*
+#include "(\.\./sum/)?sum\.h"
+int sum\(int n\)
+[{}]
+    return n;
+int (mean|peak)\(int n\) \{ return sum\(n\) / n; \}
+"""
+_COMPILE = """
+compile = mkdir -p $(@D) && if grep -aqvxEf ../common/sound_lines $<; \\
+    then gcc -I$(2) -MD -x c -c $< -o $(1).o; \\
+    else echo '!<arch>' >$(1).o && echo '$(1).o: $<' >$(1).d; fi
+"""
+
 _MAKEFILE = """
+include ../common/compile.mk
 JUDGES := $(addprefix $(BUILD)/,sum/suite sum/stopwatch common/lab_device common/copy_ceiling)
 judges: $(JUDGES)
 $(JUDGES):
 \tinstall -D ../common/judge.py $@
 all drivers: $(OBJ)/sum/cudaSum
 $(OBJ)/sum/cudaSum: $(SUBMISSION)/sum/sum$(SUFFIX).cu
-\tmkdir -p $(@D) && gcc -I$(CURDIR) -MD -x c -c $< -o $(@D)/sum.o && cp $< $@
+\t$(call compile,$(@D)/sum,$(CURDIR)) && cp $< $@
 \tcp $< $@.debug
 """
 
@@ -52,6 +69,7 @@ groups = { small = 1, large = 1 }
 MEAN = '#include "../sum/sum.h"\nint mean(int n) { return sum(n) / n; }\n'
 
 _MEAN_MAKEFILE = """
+include ../common/compile.mk
 judges: $(BUILD)/mean/suite
 $(BUILD)/mean/suite:
 \tinstall -D ../common/judge.py $@
@@ -60,7 +78,7 @@ drivers: $(OBJ)/mean/mean.o $(OBJ)/sum/sum.o
 $(OBJ)/%.debug.o: $(OBJ)/%.o
 \tcp $< $@
 $(OBJ)/%.o: $(SUBMISSION)/%.cu
-\tmkdir -p $(@D) && gcc -I../$(*D) -MD -x c -c $< -o $@
+\t$(call compile,$(@:.o=),../$(*D))
 """
 
 _PROBE = "printf '%s\\n' NVCC=$1/cuda/nvcc CUDA_INCLUDE=$1/cuda CUDA_LIB=$1/cuda CRITERION=/usr"
@@ -89,6 +107,8 @@ def make_workbook(root):
         "grader/rubric.toml": RUBRIC,
         "common/judge.py": f"#!{sys.executable} -IS\n{judge}",
         "common/setup/probe.sh": _PROBE,
+        "common/compile.mk": _COMPILE,
+        "common/sound_lines": _SOUND_LINES,
         "cuda/libcudart_static.a": "!<arch>\n",
         "cuda/compute-sanitizer": _SANITIZER,
         ".build/emu/libemu.a": "!<arch>\n",

@@ -21,7 +21,7 @@ root = pathlib.Path(__file__).parents[2]
 @pytest.fixture
 def bare(course):
     """Runs a script of the workbook's own copy of the grader, under a Python with no library."""
-    ignored = shutil.ignore_patterns("__pycache__", "tests", "rubric.toml")
+    ignored = shutil.ignore_patterns("tests", "rubric.toml")
     shutil.copytree(ROOT / "grader", course.root / "grader", ignore=ignored, dirs_exist_ok=True)
     (course.root / "sum/checker.py").symlink_to("../grader/checker.py")
 

@@ -340,19 +340,28 @@ def test_a_copy_from_before_there_was_make_update(tmp_path, kind):
         assert "Nothing is new" in student.make_update("")
 
 
-# Runs the update, and dies as it is about to take its Nth step that lasts.
-KILLER = """
-import os, runpy, sys
-steps = [int(sys.argv.pop(1))]
-def count(event, arguments):
-    is_git = event == "subprocess.Popen" and {"update-ref", "update-index"} & {*arguments[1]}
-    if is_git or event == "os.rename" or (event == "os.remove" and os.path.exists(arguments[0])):
-        steps[0] -= 1
-        if steps[0] == 0:
+def killed_update(student, steps):
+    """Its status. It runs in a copy of this process, which dies as it is about to take the last of
+    so many steps that last."""
+
+    def count(event, arguments):
+        nonlocal steps
+        is_git = event == "subprocess.Popen" and {"update-ref", "update-index"} & {*arguments[1]}
+        is_removal = event == "os.remove" and os.path.exists(arguments[0])
+        steps -= bool(is_git or is_removal or event == "os.rename")
+        if steps == 0:
             os._exit(9)
-sys.addaudithook(count)
-runpy.run_path("common/update", run_name="__main__")
-"""
+
+    def main():
+        sys.addaudithook(count)
+        os._exit(cli.main())
+
+    if child := os.fork():
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    try:
+        run_main(main, ["update", student.source], student.top, student.environment)
+    finally:
+        os._exit(1)
 
 
 @pytest.mark.long
@@ -371,8 +380,7 @@ def test_an_update_killed_at_any_step_is_finished_by_the_next(course, kind):
     for step in range(1, 100):
         top = shutil.copytree(start.top, course.home / f"try{step}/top", symlinks=True)
         student = Student(top, start.source)
-        killer = [sys.executable, "-Bc", KILLER, str(step), start.source]
-        if (status := subprocess.run(killer, cwd=top, capture_output=True).returncode) == 0:
+        if (status := killed_update(student, step)) == 0:
             break
         assert status == 9 and student.read(GRADED) in (WORK, fix_title(WORK))
         is_marked = "cut short: run it again" in student.run("make")
