@@ -294,7 +294,7 @@ void timing_on_local_access(EmuObserver *self, const EmuAccess *access)
     const BlockState *state = timing_block(self, access->group.block);
     if (!state->trace_weight)
         return;
-    uint32_t depths[EMU_WARP_SIZE];
+    uint32_t depths[EMU_WARP_SIZE] = {0};
     EMU_EACH_BIT(lane, access->group.lanes)
     depths[lane] = access->offsets[lane] - lane * EMU_LOCAL_PIECE_BYTES;
     EmuAccess by_depth = *access;
