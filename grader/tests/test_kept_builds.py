@@ -4,6 +4,7 @@ import pytest
 from fake_workbook import ATTEMPT, write_tree
 
 from workbook.build import trusted
+from workbook.build.kept import kept_folder
 from workbook.build.machine import open_machine
 from workbook.layout import open_workbook
 from workbook.sandbox.process import Runner
@@ -63,3 +64,14 @@ def test_the_least_recently_used_makes_way_unless_it_is_in_use(built, attempt_at
         assert first.exists()
     built("fifth")
     assert not first.exists()
+
+
+def test_making_room_takes_a_folders_namesake_and_spares_files(tmp_path):
+    """The predictions' secret lies among their folders, and is older than any."""
+    write_tree(tmp_path, {"kept/secret": "s", "trees/old/a.cu": "", "trees/other/a.cu": ""})
+    for name in ("old", "new"):
+        with kept_folder(Runner(), tmp_path / "kept" / name, 1, tmp_path / "trees"):
+            assert (tmp_path / "kept" / name).is_dir()
+
+    left = {str(path.relative_to(tmp_path)) for path in tmp_path.glob("*/*") if not path.suffix}
+    assert left == {"kept/secret", "kept/new", "trees/other"}

@@ -6,13 +6,11 @@ lies under `trusted/`, and never a submission that is staged anywhere else.
 """
 
 import contextlib
-import fcntl
-import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..rubric import Exercise
+from .kept import kept_folder
 from .machine import Machine
 from .sources import read_sources
 
@@ -28,23 +26,5 @@ def trusted_build(
     digest = read_sources(submission, exercise, workbook.rubric.limits.source_bytes).digest()
     name, top = f"{exercise.name}-{digest[:16]}", workbook.build / "trusted"
     output = top / "built" / name
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with machine.runner.lock(top / f"{name}.lock"):
-        if not output.exists():
-            _make_room(top)
-            output.mkdir()
-        os.utime(output)
+    with kept_folder(machine.runner, output, KEPT_BUILDS, top):
         yield top / name, output / "obj"
-
-
-def _make_room(top: Path) -> None:
-    """Removes the builds that were used longest ago, but none that is in use."""
-    used = {}
-    for output in (top / "built").iterdir():
-        with contextlib.suppress(FileNotFoundError):  # Another grader is making room too.
-            used[output] = output.stat().st_mtime
-    for output in sorted(used, key=used.__getitem__, reverse=True)[KEPT_BUILDS - 1 :]:
-        with (top / f"{output.name}.lock").open("a") as lock, contextlib.suppress(BlockingIOError):
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            for directory in (top / output.name, output):
-                shutil.rmtree(directory, ignore_errors=True)

@@ -155,6 +155,16 @@ class Runner:
         return printable(kept.decode(errors="replace")), timed_out, excess
 
 
+@contextlib.contextmanager
+def lock_if_free(path: Path) -> Iterator[bool]:
+    """As Runner.lock, but it never waits. Gives whether the caller has the lock."""
+    descriptor = _open_lock(path)
+    try:
+        yield _try_lock(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 def _open_lock(path: Path) -> int:
     # Linux may refuse O_CREAT on another user's file in /tmp, even one that exists.
     try:

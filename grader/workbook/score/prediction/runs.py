@@ -9,13 +9,13 @@ import functools
 import hashlib
 import json
 import math
-import shutil
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
+from ...build.kept import kept_folder
 from ...build.machine import Machine, json_lines
 from ...documents import Table
 from ...errors import MachineError
@@ -24,7 +24,7 @@ from ...layout import Job
 from ...sandbox.capacity import room_for
 from .card import Card
 
-_MOST_KEPT_RUNS = 500
+KEPT_RUNS = 500
 _BYTES_PER_ROW = 2 << 30
 _TRIES = 3  # Of each remedy.
 _WIDER_SAMPLE = 4
@@ -118,11 +118,9 @@ def run_row(
     """Its folder is the caller's alone while this lasts."""
     job = program.job
     machine.make_once(job.exercise, machine.workbook.judge(job.exercise, "predictor"))
-    kept = machine.workbook.build / "predictions"
-    folder = (kept if program.is_cached else job.scratch) / _name(program, card, flags, budget)
-    folder.mkdir(parents=True, exist_ok=True)
-    with machine.runner.lock(folder / "lock"):
-        folder.touch()
+    top = machine.workbook.build if program.is_cached else job.scratch
+    folder = top / "predictions" / _name(program, card, flags, budget)
+    with kept_folder(machine.runner, folder, KEPT_RUNS):
         saved, limits = folder / "run.json", [budget.most_cycles, budget.most_operations]
         line = json.loads(saved.read_text()) if saved.exists() else None
         if not line or (line["status"] == "far past" and line["limits"] != limits):
@@ -131,7 +129,6 @@ def run_row(
             line = _run(machine, program.built(), card, flags, budget, folder) | {"limits": limits}
             if line["status"] != "timeout":  # Seconds are this machine's.
                 write_whole(saved, line)
-            _forget_oldest(kept)
         yield Run(line, folder)
 
 
@@ -194,10 +191,3 @@ def _name(program: Program, card: Card, flags: str, budget: Budget) -> str:
     for path in files:
         digest.update(hashlib.sha256(path.read_bytes()).digest())
     return f"{exercise.name}-{digest.hexdigest()[:32]}"
-
-
-def _forget_oldest(kept: Path) -> None:
-    with contextlib.suppress(FileNotFoundError):  # Another grader may be at it too.
-        folders = sorted(kept.glob("*-*"), key=lambda folder: folder.stat().st_mtime)
-        for folder in folders[:-_MOST_KEPT_RUNS]:
-            shutil.rmtree(folder, ignore_errors=True)
