@@ -24,7 +24,7 @@ from ...layout import Job
 from ...sandbox.capacity import room_for
 from .card import Card
 
-KEPT_RUNS = 500
+_MOST_KEPT_RUNS = 500
 _BYTES_PER_ROW = 2 << 30
 _TRIES = 3  # Of each remedy.
 _WIDER_SAMPLE = 4
@@ -120,7 +120,7 @@ def run_row(
     machine.make_once(job.exercise, machine.workbook.judge(job.exercise, "predictor"))
     top = machine.workbook.build if program.is_cached else job.scratch
     folder = top / "predictions" / _name(program, card, flags, budget)
-    with kept_folder(machine.runner, folder, KEPT_RUNS):
+    with kept_folder(machine.runner, folder, _MOST_KEPT_RUNS):
         saved, limits = folder / "run.json", [budget.most_cycles, budget.most_operations]
         line = json.loads(saved.read_text()) if saved.exists() else None
         if not line or (line["status"] == "far past" and line["limits"] != limits):
